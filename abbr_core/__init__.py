@@ -1,0 +1,1 @@
+"""All of the logic of unabbr, free of Beam and click."""

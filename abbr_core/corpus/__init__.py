@@ -1,0 +1,1 @@
+"""Splits, readers, parts and the manifest that every corpus job shares."""

@@ -1,0 +1,43 @@
+"""What the rest of the code asks of a language."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from abbr_core.lexicon.senses import Sense
+
+
+class Inflection(NamedTuple):
+    form: str
+    tags: tuple[str, ...]
+    """Each reading of the form, such as `subst:sg:gen:m3`."""
+
+
+class Language(Protocol):
+    """Word-level calls are slow: make them once for each distinct word."""
+
+    @property
+    def code(self) -> str: ...
+
+    @property
+    def digraphs(self) -> tuple[str, ...]:
+        """Letter pairs that an abbreviation does not cut in two."""
+
+    @property
+    def function_words(self) -> frozenset[str]:
+        """Its commonest grammatical words, in lower case."""
+
+    @property
+    def senses(self) -> Sequence[Sense]:
+        """The lexicon that we wrote."""
+
+    def is_word(self, word: str) -> bool:
+        """Whether this is an ordinary word, as opposed to unknown or only an abbreviation."""
+
+    def lemma(self, word: str) -> str:
+        """The likeliest base form of a word, out of context."""
+
+    def part_of_speech(self, word: str) -> str:
+        """Its likeliest part of speech; empty where unknown."""
+
+    def inflections(self, lemma: str) -> Sequence[Inflection]:
+        """The distinct forms of a word or phrase, the lemma itself first."""

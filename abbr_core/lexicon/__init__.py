@@ -1,0 +1,1 @@
+"""Short forms and their senses: ours, a site's dictionaries, and rules."""

@@ -1,0 +1,1 @@
+"""Models that answer mentions, and how they are stored and combined."""

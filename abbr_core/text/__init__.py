@@ -1,0 +1,1 @@
+"""Tokens, mentions and rewriting, a whole batch of notes at a time."""

@@ -1,0 +1,1 @@
+"""Training data and one trainer for each kind of model."""

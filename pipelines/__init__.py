@@ -1,0 +1,1 @@
+"""Beam steps that wire `abbr_core` together."""

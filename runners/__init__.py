@@ -1,0 +1,1 @@
+"""The command line, and how a job starts on each engine."""
