@@ -1,0 +1,50 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+PINS := infra/constraints.txt
+JOB_SERVER := .cache/flink/job-server.jar
+DEMO := .cache/demo
+
+.PHONY: demo install lint test test-flink job-server benchmark pins
+
+demo: $(INSTALLED)
+	$(BIN)/unabbr expand docs/examples/notes.jsonl -o $(DEMO) --overwrite
+	$(BIN)/unabbr show $(DEMO)
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml $(PINS)
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint $(PINS) uv
+	UV_HTTP_TIMEOUT=300 $(BIN)/uv pip install --quiet --python $(BIN)/python \
+		--constraint $(PINS) --editable '.[dev]'
+	touch $@
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# Needs Java 11 or 17, and Maven.
+job-server: $(JOB_SERVER)
+
+$(JOB_SERVER): infra/flink/pom.xml
+	rm -rf $(@D)
+	mvn --batch-mode --quiet --file $< dependency:copy-dependencies jar:jar
+
+test-flink: $(INSTALLED) $(JOB_SERVER)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m flink tests/runners/test_flink.py $(ARGS)
+
+benchmark: $(INSTALLED)
+	$(if $(DATA),,$(error Name the data folder: make benchmark DATA=FOLDER; see docs/benchmarks.md))
+	$(BIN)/python tests/benchmarks/table.py "$(DATA)" $(ARGS)
+
+# Pins what pyproject.toml has gained. With ARGS=--upgrade, moves every pin to the newest release.
+pins:
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make pins' --output-file $(PINS) $(ARGS)
