@@ -1,0 +1,132 @@
+"""Several models of any kinds answer as one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from abbr_core.arrays import Ints
+from abbr_core.errors import UnabbrError
+from abbr_core.models.protocol import VOTES, Answers, Model
+from abbr_core.models.storage import ModelFolder
+from abbr_core.text.mentions import Mentions
+
+RULES = ("majority", "average")
+
+
+class Ballot(NamedTuple):
+    form: str
+    lemma: str
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """The lemma is chosen first, and then the form among those that came with that lemma.
+
+    By `majority` each member counts once; by `average` it counts as its probability. A tie goes to
+    the surer side, and then to the member listed first. Members are asked in turn, each only about
+    the mentions whose winner could still change.
+    """
+
+    members: Sequence[Model]
+    rule: str = "majority"
+    name: str = "vote"
+
+    def __post_init__(self) -> None:
+        if self.rule not in RULES:
+            raise UnabbrError(f"There is no vote rule {self.rule!r}. Choose {' or '.join(RULES)}.")
+
+    @property
+    def language(self) -> str:
+        return self.members[0].language
+
+    @property
+    def shorts(self) -> frozenset[str]:
+        return frozenset().union(*(member.shorts for member in self.members))
+
+    def answer(self, mentions: Mentions) -> Answers:
+        ballots: list[list[Ballot]] = [[] for _ in range(len(mentions))]
+        rounds: list[tuple[Answers, Ints]] = []
+        undecided: Ints = np.arange(len(mentions))
+        for asked, member in enumerate(self.members, start=1):
+            if not len(undecided):
+                break
+            answers = member.answer(mentions.take(undecided))
+            rounds.append((answers, undecided))
+            for mention, ballot in zip(undecided, ballots_of(answers), strict=True):
+                if ballot:
+                    ballots[mention].append(ballot)
+            left = len(self.members) - asked
+            if 0 < left < asked:
+                undecided = undecided[[not self._settled(ballots[m], left) for m in undecided]]
+        winners = [elect(cast, self.rule) for cast in ballots]
+        return Answers(
+            pa.array([winner and winner.form for winner in winners], pa.string()),
+            pa.array([winner and winner.lemma for winner in winners], pa.string()),
+            np.array([winner.confidence if winner else 0 for winner in winners], np.float32),
+            merge_votes(rounds),
+        )
+
+    def _settled(self, ballots: Sequence[Ballot], left: int) -> bool:
+        """Whether the winner stands, whatever the `left` other members say."""
+        if not (winner := elect(ballots, self.rule)):
+            return False
+        backers = [b for b in ballots if b.lemma.lower() == winner.lemma.lower()]
+        for standings in (_rank(ballots, "lemma", self.rule), _rank(backers, "form", self.rule)):
+            first, second, *_ = [weight for weight, _ in standings] + [0, 0]
+            if first - second <= left:
+                return False
+        return True
+
+
+def ballots_of(answers: Answers) -> list[Ballot | None]:
+    columns = answers.form.to_pylist(), answers.lemma.to_pylist(), answers.confidence.tolist()
+    return [None if row[0] is None else Ballot(*row) for row in zip(*columns, strict=True)]
+
+
+def elect(ballots: Sequence[Ballot], rule: str) -> Ballot | None:
+    """The winner. Its confidence is the mean over the voters, with 0 from each who disagrees."""
+    voters = [ballot for ballot in ballots if ballot.confidence > 0] or ballots[:1]
+    if len(voters) < 2:
+        return voters[0] if voters else None
+    lemma = _rank(voters, "lemma", rule)[0][1]
+    backers = [ballot for ballot in voters if ballot.lemma.lower() == lemma]
+    form = _rank(backers, "form", rule)[0][1]
+    winner = next(ballot for ballot in backers if ballot.form.lower() == form)
+    return winner._replace(confidence=sum(b.confidence for b in backers) / len(voters))
+
+
+def _rank(ballots: Iterable[Ballot], field: str, rule: str) -> list[tuple[float, str]]:
+    """The weight of each value of `field`, best first."""
+    support: defaultdict[str, list[float]] = defaultdict(list)
+    for ballot in ballots:
+        if ballot.confidence > 0:
+            support[getattr(ballot, field).lower()].append(ballot.confidence)
+    weigh = sum if rule == "average" else len
+    ranked = sorted(support, key=lambda value: (-weigh(support[value]), -sum(support[value])))
+    return [(weigh(support[value]), value) for value in ranked]
+
+
+def merge_votes(rounds: Iterable[tuple[Answers, Ints]]) -> pa.RecordBatch:
+    """The votes of several rounds, each given with the mentions that it was asked about."""
+    batches = [
+        answers.votes.set_column(0, VOTES[0], pa.array(asked[answers.votes[0].to_numpy()]))
+        for answers, asked in rounds
+    ]
+    if not batches:
+        return pa.RecordBatch.from_pylist([], VOTES)
+    return pa.concat_batches(batches).sort_by("mention")
+
+
+def load_members(folder: ModelFolder, device: str) -> list[Model]:
+    from abbr_core.models.loading import load_model
+
+    return [load_model(name, device) for name in folder.description["requires"]]
+
+
+def load(folder: ModelFolder, device: str) -> Model:
+    return Vote(load_members(folder, device), folder.description["rule"], folder.name)
