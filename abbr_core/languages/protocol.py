@@ -1,6 +1,6 @@
 """What the rest of the code asks of a language."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from abbr_core.lexicon.senses import Sense
@@ -9,7 +9,7 @@ from abbr_core.lexicon.senses import Sense
 class Inflection(NamedTuple):
     form: str
     tags: tuple[str, ...]
-    """Each reading of the form, such as `subst:sg:gen:m3`."""
+    """Each reading of the form, such as `subst:sg:gen:m3`. No two forms share one."""
 
 
 class Language(Protocol):
@@ -27,11 +27,22 @@ class Language(Protocol):
         """Its commonest grammatical words, in lower case."""
 
     @property
+    def number_words(self) -> frozenset[str]:
+        """Words that a unit can follow, in lower case."""
+
+    @property
     def senses(self) -> Sequence[Sense]:
         """The lexicon that we wrote."""
 
+    @property
+    def lemma_counts(self) -> Mapping[str, int]:
+        """Frequent lemmas, the most frequent first; may be empty."""
+
     def is_word(self, word: str) -> bool:
         """Whether this is an ordinary word, as opposed to unknown or only an abbreviation."""
+
+    def is_common(self, word: str) -> bool:
+        """Whether a reader would take it for an ordinary word rather than for an abbreviation."""
 
     def lemma(self, word: str) -> str:
         """The likeliest base form of a word, out of context."""
@@ -41,3 +52,6 @@ class Language(Protocol):
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""
+
+    def dictionary_senses(self, short: str) -> Sequence[Sense]:
+        """What the language's own analyser says that a short form stands for; may be empty."""

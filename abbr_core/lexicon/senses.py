@@ -1,6 +1,31 @@
-"""A short form's senses."""
+"""A short form's senses, and the format of the lexicons that we write."""
 
 from dataclasses import dataclass
+from enum import IntFlag
+from pathlib import Path
+
+
+class Cue(IntFlag):
+    """What stands beside a mention."""
+
+    ANYWHERE = 1
+    AFTER_NUMBER = 2
+    AFTER_YEAR = 4
+    AFTER_ROMAN = 8
+    AFTER_SLASH = 16
+    AFTER_NAME = 32
+    BEFORE_NUMBER = 64
+    BEFORE_NAME = 128
+    BEFORE_WORD = 256
+    BEFORE_MORE = 512
+
+
+FORWARD_CUES = Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
+
+# In a lexicon, `_` stands for the short form.
+_CUE_PATTERNS = dict(
+    zip(["_", "9_", "Y_", "X_", "/_", "A_", "_9", "_A", "_a", "_x"], Cue, strict=True)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,3 +41,39 @@ class Sense:
     """A count or share, comparable among one short form's senses from one source."""
     evidence: str = ""
     """Where the entry stands, such as `site.csv:12`."""
+    needs: int = Cue.ANYWHERE
+    """The sense is only applied beside one of these cues."""
+    settled_by: int = 0
+    """Beside one of these cues, the short form has no other sense."""
+    domain: str = ""
+    """`clinical` or `general` for a sense that is out of place in the other kind of note."""
+
+
+def read_lexicon(path: Path) -> list[Sense]:
+    """Reads lines of `spellings | lemma | cues | domain | form`; `#` begins a comment line.
+
+    Spellings are separated by commas, and a short form's commonest sense comes first. Cues are
+    patterns such as `9_` (after a number); `!` marks one that settles the sense.
+    """
+    senses = []
+    for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
+        if not line or line.startswith("#"):
+            continue
+        cells = [cell.strip() for cell in line.split("|")]
+        spellings, lemma, cues, domain, form = cells + [""] * (5 - len(cells))
+        needs = settled_by = 0
+        for pattern in cues.split() or ["_"]:
+            cue = int(_CUE_PATTERNS[pattern.rstrip("!")])
+            needs |= cue
+            settled_by |= cue * pattern.endswith("!")
+        evidence = f"{path.name}:{number}"
+        senses += [
+            Sense(short, lemma, form, None, evidence, needs, settled_by, domain)
+            for short in spellings.split(", ")
+        ]
+    return senses
+
+
+def key_of(short: str) -> str:
+    """What the spellings of one short form have in common: `M. in.` and `m.in` give `min`."""
+    return "".join(short.lower().replace(".", " ").split())

@@ -1,0 +1,1 @@
+"""From notes to rows: finding mentions, deciding them and rewriting the text."""

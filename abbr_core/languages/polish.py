@@ -1,0 +1,102 @@
+"""Polish: Morfeusz, our lexicon, and word counts that settle what Morfeusz leaves open."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
+from abbr_core.languages.polish_inflection import inflections
+from abbr_core.languages.protocol import Inflection
+from abbr_core.lexicon.senses import Sense, read_lexicon
+
+LEMMA_COUNTS = Path(__file__).with_name("polish_lemmas.tsv")
+COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
+LONGEST_DOUBTFUL_WORD = 5
+
+
+class Polish:
+    code = "pl"
+    digraphs = ("ch", "cz", "dz", "dź", "dż", "rz", "sz")
+    function_words = frozenset(
+        """a aby albo ale ani aż bez bo by był była było były być będzie co czy dla do gdy go i ich
+        im ja jak jako je jego jej jest jeszcze jeśli jeżeli już która które którego której który
+        których którym lub ma mi między mnie może mu na nad nie niż o od on ona oraz po pod ponad
+        przed przez przy się są ta tak także te tego tej ten też to tu tych tylko tym u w we więc
+        z za ze że""".split()  # noqa: SIM905
+    )
+    number_words = frozenset(
+        """jeden jednego jednym dwa dwie dwóch dwu trzy trzech cztery czterech pięć pięciu sześć
+        sześciu siedem siedmiu osiem ośmiu dziewięć dziewięciu dziesięć dziesięciu dwanaście
+        piętnaście dwadzieścia trzydzieści czterdzieści pięćdziesiąt sto stu dwieście trzysta
+        pięćset pół półtora kilka kilku kilkanaście kilkunastu kilkadziesiąt kilkudziesięciu
+        kilkaset kilkuset parę paru setki dziesiątki tys tysiąc tysiąca tysiące tysięcy mln milion
+        miliona miliony milionów mld miliard miliarda miliardy miliardów bln biliona
+        bilionów""".split()  # noqa: SIM905
+    )
+
+    @cached_property
+    def senses(self) -> Sequence[Sense]:
+        return read_lexicon(Path(__file__).with_name("polish.lexicon"))
+
+    @cached_property
+    def lemma_counts(self) -> Mapping[str, int]:
+        cells = LEMMA_COUNTS.read_text("utf-8").split()
+        return dict(zip(cells[::2], map(int, cells[1::2]), strict=True))
+
+    @cached_property
+    def _common_words(self) -> frozenset[str]:
+        return frozenset(COMMON_WORDS.read_text("utf-8").split())
+
+    def is_word(self, word: str) -> bool:
+        return bool(word_readings(word))
+
+    def is_common(self, word: str) -> bool:
+        # Morfeusz finds some rare word in most short strings: `proc` is "of slings".
+        if len(word) <= LONGEST_DOUBTFUL_WORD:
+            return word.lower() in self._common_words
+        return self.is_word(word.lower())
+
+    def lemma(self, word: str) -> str:
+        reading = self._likeliest(word)
+        return reading.lemma if reading else word
+
+    def part_of_speech(self, word: str) -> str:
+        reading = self._likeliest(word)
+        return reading.part_of_speech if reading else ""
+
+    def inflections(self, lemma: str) -> Sequence[Inflection]:
+        return inflections(lemma)
+
+    def dictionary_senses(self, short: str) -> Sequence[Sense]:
+        bare = short.removesuffix(".")
+        found = {
+            (bare + "." * (reading.tag == "brev:pun"), reading.lemma)
+            for reading in analyse(bare + ".")
+            if reading.part_of_speech == "brev" and len(reading.lemma) > len(bare)
+        }
+        return [Sense(spelling, lemma, evidence="Morfeusz") for spelling, lemma in sorted(found)]
+
+    def _likeliest(self, word: str) -> Reading | None:
+        counts = self.lemma_counts
+        return max(
+            word_readings(word),
+            key=lambda r: (
+                counts.get(r.lemma, 0) * plausibility(r, word),
+                plausibility(r, word),
+                r.part_of_speech != "ger",
+            ),
+            default=None,
+        )
+
+
+def word_readings(word: str) -> list[Reading]:
+    return [reading for reading in analyse(word) if reading.part_of_speech not in NOT_WORDS]
+
+
+def plausibility(reading: Reading, word: str) -> float:
+    """How readily a word is read this way, before any counts."""
+    rare_form = reading.part_of_speech in ("impt", "depr") or ":voc:" in reading.tag
+    name_in_lower_case = reading.lemma[:1].isupper() and word[0].islower()
+    weight = 0.05 ** (reading.is_marked + rare_form + 2 * name_in_lower_case)
+    # A verb's count says little about its participles and gerunds, which have homonyms.
+    return weight * (0.05 if reading.part_of_speech in ("ger", "ppas", "pact") else 1)

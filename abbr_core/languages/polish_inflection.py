@@ -1,0 +1,147 @@
+"""The forms of a Polish word or phrase.
+
+Tags are Morfeusz's, one reading each and cut down to what context decides: `subst:sg:gen:m3`,
+`adj:pl:loc:f` (participles too), `fin:sg`, or `fixed` for what does not inflect.
+"""
+
+from functools import cache, lru_cache
+from itertools import product
+
+from abbr_core.languages.morfeusz import Reading, analyse, generate
+from abbr_core.languages.protocol import Inflection
+
+Paradigm = dict[str, str]
+
+_CLASSES = {"subst": "subst", "ger": "subst", "adj": "adj", "pact": "adj", "ppas": "adj"}
+_VARIANTS = frozenset({"pos", "com", "sup", "aff", "neg"})
+
+
+@lru_cache(maxsize=1 << 13)
+def inflections(lemma: str) -> tuple[Inflection, ...]:
+    words = lemma.split()
+    paradigm = _of_word(lemma) if len(words) == 1 else _of_phrase(words)
+    tags: dict[str, list[str]] = {lemma: [] if lemma in paradigm.values() else ["fixed"]}
+    for tag, form in paradigm.items():
+        tags.setdefault(form, []).append(tag)
+    return tuple(Inflection(form, tuple(readings)) for form, readings in tags.items())
+
+
+@cache
+def _simple_tags(tag: str) -> tuple[str, ...]:
+    kind, *fields = tag.split(":")
+    if kind in _CLASSES:
+        values = [field.split(".") for field in fields[:3]]
+        return tuple(map(":".join, product([_CLASSES[kind]], *values)))
+    if kind in ("inf", "imps", "pcon"):
+        return (kind,)
+    if (kind == "fin" and "ter" in fields) or (kind == "impt" and "sec" in fields):
+        return (f"{kind}:{fields[0]}",)
+    if kind == "praet" and "pri" not in fields and "sec" not in fields:
+        return tuple(f"praet:{fields[0]}:{gender}" for gender in fields[1].split("."))
+    return ()
+
+
+def _variant(reading: Reading) -> tuple[str, frozenset[str]]:
+    return reading.part_of_speech, _VARIANTS.intersection(reading.tag.split(":"))
+
+
+def _declension(reading: Reading) -> Paradigm:
+    """Every case of a nominative, in its own degree and polarity."""
+    forms = [form for form in generate(reading.lexeme) if _variant(form) == _variant(reading)]
+    paradigm = _paradigm(forms, like=reading.form)
+    if reading.part_of_speech == "subst" and ":sg" not in reading.tag:
+        return {tag: form for tag, form in paradigm.items() if ":pl:" in tag}
+    return paradigm
+
+
+def _conjugation(reading: Reading) -> Paradigm:
+    forms = [f for f in generate(reading.lexeme) if ":neg" not in f.tag and ":ger" not in f":{f.tag}"]
+    return _paradigm(sorted(forms, key=lambda f: f.part_of_speech == "ppas"), like=reading.form)
+
+
+def _paradigm(forms: list[Reading], like: str) -> Paradigm:
+    paradigm: Paradigm = {}
+    for reading in sorted(forms, key=lambda reading: reading.is_marked):
+        form = reading.form
+        if like[0].isupper():
+            form = form.upper() if like.isupper() else form[0].upper() + form[1:]
+        for tag in _simple_tags(reading.tag):
+            paradigm.setdefault(tag, form)
+    return paradigm
+
+
+def _nominatives(word: str, kind: str) -> list[Reading]:
+    """The word's readings as a nominative of that class, the most usual first."""
+    readings = [
+        reading
+        for reading in analyse(word)
+        if any(tag.startswith(kind) and ":nom:" in tag for tag in _simple_tags(reading.tag))
+    ]
+    return sorted(readings, key=lambda r: (r.is_name, ":sg" not in r.tag, r.is_marked))
+
+
+def _of_word(word: str) -> Paradigm:
+    paradigm: Paradigm = {}
+    if any(reading.part_of_speech in ("prep", "adv") for reading in analyse(word)) and not any(
+        reading.lemma == word and not reading.is_marked for reading in _nominatives(word, "subst")
+    ):
+        return paradigm
+    nouns = _nominatives(word, "subst")
+    for reading in nouns:
+        # Homonyms add their genders: a woman's title (`profesor`) does not inflect.
+        if reading is nouns[0] or not (reading.is_marked or reading.is_name or ":sg" not in reading.tag):
+            paradigm = _declension(reading) | paradigm
+    for reading in _nominatives(word, "adj")[:1]:
+        paradigm = paradigm | _declension(reading)
+    for reading in [r for r in analyse(word) if r.part_of_speech == "inf"][:1]:
+        paradigm = _conjugation(reading) | paradigm
+    return paradigm
+
+
+def _of_phrase(words: list[str]) -> Paradigm:
+    """Inflects the head and the adjectives that agree with it; all else stays as it is."""
+    if not words or any(reading.part_of_speech == "prep" for reading in analyse(words[0])):
+        return {}
+    options = [
+        _around(words, head, noun)
+        for head, word in enumerate(words[:4])
+        for noun in _nominatives(word, "subst")[:2]
+    ]
+    options = [option for option in options if option]
+    if options and not _is_adverb(words[0]):
+        inflected = max(options, key=len)
+        return {
+            tag: " ".join(inflected.get(i, {}).get(tag, word) for i, word in enumerate(words))
+            for tag in next(iter(inflected.values()))
+        }
+    for head, word in enumerate(words):
+        for adjective in _nominatives(word, "adj"):
+            if any(tag.startswith("adj:sg:nom:m") for tag in _simple_tags(adjective.tag)):
+                return {
+                    tag: " ".join([*words[:head], form, *words[head + 1 :]])
+                    for tag, form in _declension(adjective).items()
+                }
+        if not _is_adverb(word):
+            break
+    return {}
+
+
+def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:
+    """The paradigm of each word that inflects with this head; empty if it cannot be the head."""
+    inflected = {head: _declension(noun)}
+    agreement = {"adj" + tag[5:] for tag in _simple_tags(noun.tag) if ":nom:" in tag}
+    for index, word in enumerate(words):
+        agreeing = [r for r in _nominatives(word, "adj") if agreement & set(_simple_tags(r.tag))]
+        if index == head:
+            continue
+        if agreeing:
+            inflected[index] = {"subst" + t[3:]: f for t, f in _declension(agreeing[0]).items()}
+        elif index < head:
+            return {}
+        else:
+            break
+    return inflected
+
+
+def _is_adverb(word: str) -> bool:
+    return any(reading.part_of_speech == "adv" for reading in analyse(word))

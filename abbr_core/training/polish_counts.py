@@ -1,0 +1,74 @@
+"""Rebuilds the word counts that `Polish` ships: `python -m abbr_core.training.polish_counts DIR`.
+
+DIR is the output of `unabbr tokenize` on Polish text.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset as ds
+
+from abbr_core.languages import polish
+from abbr_core.text.tokens import WORD, tokenize
+
+_LEMMAS_KEPT = 30_000
+_RAREST_COUNTED = 3
+_COMMON_PER_MILLION = 1.0
+
+
+def count_words(batches: Iterable[pa.StringArray]) -> tuple[Counter[str], Counter[str]]:
+    """How often each word occurs, and how often it stands between spaces, as no `ul.` does."""
+    anywhere: Counter[str] = Counter()
+    alone: Counter[str] = Counter()
+    for notes in batches:
+        tokens = tokenize(notes)
+        types, words = tokens.types.to_pylist(), tokens.kind == WORD
+        spaced = words & ~tokens.glued[:-1] & ~tokens.glued[1:]
+        for counter, chosen in ((anywhere, words), (alone, spaced)):
+            counts = np.bincount(tokens.type_id[chosen])
+            for index in np.flatnonzero(counts).tolist():
+                counter[types[index]] += int(counts[index])
+    return anywhere, alone
+
+
+def count_lemmas(words: Counter[str]) -> dict[str, float]:
+    """Shares each word's count among its lemmas, in proportion to their counts so far."""
+    choices = []
+    for word, count in words.items():
+        weights: dict[str, float] = {}
+        for reading in polish.word_readings(word) if count >= _RAREST_COUNTED else ():
+            weight = polish.plausibility(reading, word)
+            weights[reading.lemma] = max(weight, weights.get(reading.lemma, 0))
+        choices.append((count, weights))
+    totals: dict[str, float] = {}
+    for _ in range(4):
+        previous, totals = totals, {}
+        for count, weights in choices:
+            shares = {lemma: w * previous.get(lemma, 1) for lemma, w in weights.items()}
+            for lemma, share in shares.items():
+                totals[lemma] = totals.get(lemma, 0) + count * share / sum(shares.values())
+    return totals
+
+
+def write_counts(batches: Iterable[pa.StringArray]) -> None:
+    anywhere, alone = count_words(batches)
+    lemmas = [item for item in count_lemmas(anywhere).items() if item[0].isalpha()]
+    lemmas.sort(key=lambda item: (-round(item[1]), item[0]))
+    lines = (f"{lemma}\t{round(count)}\n" for lemma, count in lemmas[:_LEMMAS_KEPT])
+    polish.LEMMA_COUNTS.write_text("".join(lines), "utf-8")
+    least = _COMMON_PER_MILLION * anywhere.total() / 1e6
+    common = (
+        f"{word}\n"
+        for word, count in sorted(alone.items())
+        if count >= least and word.islower() and len(word) <= polish.LONGEST_DOUBTFUL_WORD
+        if polish.word_readings(word)
+    )
+    polish.COMMON_WORDS.write_text("".join(common), "utf-8")
+
+
+if __name__ == "__main__":
+    _batches = ds.dataset(sys.argv[1]).to_batches(columns=["text"], batch_size=2000)
+    write_counts(batch["text"] for batch in _batches)
