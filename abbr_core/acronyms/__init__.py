@@ -1,0 +1,1 @@
+"""Acronyms that a corpus defines itself: finding, mining, modelling and correcting them."""

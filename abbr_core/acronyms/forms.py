@@ -1,0 +1,64 @@
+"""Fits a sense to the place where its acronym is used."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+
+from abbr_core.acronyms.lemmas import words_at
+from abbr_core.arrays import Bools, Floats
+from abbr_core.languages import get_language
+from abbr_core.languages.english import plural
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.senses import Cue
+from abbr_core.lexicon.variants import is_plural_short
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER
+
+
+def fitted_forms(
+    mentions: Mentions, lemmas: Sequence[str], language: Language
+) -> tuple[list[str], Floats]:
+    """The form to write for each mention, and the probability that it is the right form."""
+    if language.code != "pl":
+        rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
+        return [_in_number(*row) for row in rows], np.ones(len(mentions))
+    from abbr_core.acronyms.polish_names import cases_between, inflect
+
+    forms, chances = [], []
+    around = mentions.neighbours(2, 1)
+    words = words_at(mentions.tokens, around)
+    # `PKP-u` and `S.A.-owski` carry their own endings.
+    suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[2::3], ["-", "'", "’"])
+    for index, lemma in enumerate(lemmas):
+        earlier, previous, after = words[3 * index : 3 * index + 3]
+        form, chance = inflect(lemma, cases_between((earlier, previous), after, language), language)
+        # `PKP Intercity` and `NFZ 2` are other names.
+        part_of_name = after[:1].isupper() or (len(previous) > 1 and previous.isupper())
+        forms.append(form)
+        chances.append(0.0 if suffixed[index] else chance * (0.5 if part_of_name else 1))
+    return forms, np.array(chances)
+
+
+def _counted(mentions: Mentions) -> Bools:
+    """Whether a number other than one goes before: `5 mg` and `0.1 mg`, but not `a 5 mg dose`."""
+    tokens, before = mentions.tokens, mentions.neighbours(2, 0)
+    counted: Bools = (before[:, 1] >= 0) & (tokens.kind[before[:, 1]] == NUMBER)
+    words = words_at(tokens, before[counted])
+    counted[counted] = [
+        earlier not in ("a", "an", "A") and (number != "1" or earlier == ".")
+        for earlier, number in zip(words[::2], words[1::2], strict=True)
+    ]
+    return counted
+
+
+@cache
+def _units() -> frozenset[str]:
+    units = {sense.lemma for sense in get_language("en").senses if sense.needs & Cue.AFTER_NUMBER}
+    others = {"day", "month", "gram", "liter", "meter", "unit", "tablet", "capsule"}
+    return frozenset(unit for unit in units | others if unit.islower())
+
+
+@lru_cache(maxsize=1 << 14)
+def _in_number(short: str, lemma: str, counted: bool) -> str:
+    return plural(lemma) if is_plural_short(short) or (counted and lemma in _units()) else lemma

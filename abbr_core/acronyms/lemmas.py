@@ -1,0 +1,59 @@
+"""A definition's long form as a dictionary would give it."""
+
+import re
+
+import numpy as np
+
+from abbr_core.arrays import Ints
+from abbr_core.languages.english import singular
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.variants import is_plural_short
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import Tokens, compose
+
+_OPENING_WORD = re.compile(r"[A-Z][a-z]+(?![\w'’]|[-–][A-Z])")
+_TITLE_WORD = re.compile(r"\b[A-Z][a-z]{2}")
+_LONGER_THAN_NAMES = 11
+
+
+def words_at(tokens: Tokens, places: Ints) -> list[str]:
+    """The tokens at `places`; empty for -1."""
+    flat = places.ravel()
+    start = tokens.start[flat]
+    words: list[str] = compose(
+        tokens.slices(start, np.where(flat < 0, start, tokens.end[flat]))
+    ).to_pylist()
+    return words
+
+
+def long_forms(long: Mentions, language: Language) -> list[str]:
+    """On one line, and without the capital that only the start of a sentence gave them."""
+    forms = [" ".join(text.split()) for text in compose(long.short).to_pylist()]
+    if language.code != "en":
+        return forms
+    for index, form in enumerate(forms):
+        word = _OPENING_WORD.match(form)
+        if word and not _TITLE_WORD.search(form, 1) and _opens_sentence(long, index):
+            ordinary = len(word[0]) >= _LONGER_THAN_NAMES or language.is_word(word[0].lower())
+            forms[index] = form[0].lower() + form[1:] if ordinary else form
+    return forms
+
+
+def _opens_sentence(long: Mentions, index: int) -> bool:
+    start = long.start[index]
+    floor = max(start - 4, long.tokens.note_offsets[long.note[index]])
+    return long.tokens.text[floor:start].rstrip(" ")[-1:] in ".:?!\n"
+
+
+def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
+    forms = long_forms(long, language)
+    if language.code == "pl":
+        from abbr_core.acronyms.polish_names import cases_between, nominative
+
+        before = words_at(long.tokens, long.neighbours(2, 0))
+        return [
+            nominative(form, cases_between(before[2 * i : 2 * i + 2], "", language))
+            for i, form in enumerate(forms)
+        ]
+    pairs = zip(short.short.to_pylist(), forms, strict=True)
+    return [singular(form) if is_plural_short(written) else form for written, form in pairs]

@@ -1,0 +1,176 @@
+"""Polish long forms: their nominative, and the case that a use of their acronym calls for.
+
+An acronym does not show its case, so the words around it must. Where they leave two forms open,
+the confidence says so and the use stays as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+
+from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
+from abbr_core.languages.protocol import Language
+
+Cases = Mapping[str, float]
+
+_OPEN: Cases = {"nom": 0.4, "gen": 0.3, "acc": 0.12, "loc": 0.08, "inst": 0.05, "dat": 0.05}
+_SUBJECT: Cases = {"nom": 0.95, "acc": 0.04, "gen": 0.01}
+_AFTER_NOUN: Cases = {"gen": 0.96, "nom": 0.03, "acc": 0.01}
+_AFTER_VERB: Cases = {"nom": 0.5, "acc": 0.25, "gen": 0.1, "dat": 0.1, "inst": 0.05}
+_AFTER_REPORTING: Cases = {"nom": 0.9, "acc": 0.09, "dat": 0.01}
+_PREPOSITIONS: dict[str, Cases] = {
+    word: cases
+    for words, cases in [
+        ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
+        ("przez poprzez", {"acc": 1.0}),
+        ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
+        ("przy", {"loc": 1.0}),
+        ("w we po", {"loc": 0.96, "acc": 0.04}),
+        ("o na", {"loc": 0.5, "acc": 0.5}),
+        ("przed nad między pomiędzy poza", {"inst": 0.95, "acc": 0.05}),
+        ("pod za", {"inst": 0.6, "acc": 0.4}),
+        ("z ze", {"gen": 0.5, "inst": 0.5}),
+    ]
+    for word in words.split()
+}
+_CLAUSE_OPENERS = frozenset(
+    ["", ".", "!", "?", ":", "że", "iż", "ale", "gdy", "jeśli", "jeżeli", "ponieważ", "bo", "aby"]
+)
+_REPORTING = frozenset(
+    """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać zaznaczyć
+    wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać przypomnieć
+    przypominać szacować prognozować stwierdzić twierdzić zauważyć donosić""".split()  # noqa: SIM905
+)
+# A noun of time belongs to the verb, not to the acronym after it: `podał we wtorek GUS`.
+_TIMES = frozenset(
+    """poniedziałek wtorek środa czwartek piątek sobota niedziela styczeń luty marzec kwiecień maj
+    czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
+    raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
+)
+_VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
+_NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
+_LONGEST_HEAD = 4
+
+
+def cases_between(before: Sequence[str], after: str, language: Language) -> Cases:
+    """How likely each case is for a name, given the two tokens before it and the one after."""
+    earlier, previous = (word.lower() for word in before)
+    if previous in _PREPOSITIONS:
+        agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
+        return {"inst": 1.0} if agreed else _PREPOSITIONS[previous]
+    verb_next = after.islower() and language.part_of_speech(after) in _VERBS
+    if previous in _CLAUSE_OPENERS:
+        abbreviated = previous == "." and earlier.isalpha() and not language.is_word(earlier)
+        return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
+    kind = language.part_of_speech(previous) if previous.isalpha() else ""
+    if kind in _VERBS:
+        return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
+    if kind in _NOUNS and language.lemma(previous) not in _TIMES:
+        # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
+        opening = verb_next and (earlier in _PREPOSITIONS or not _can_be_subject(previous))
+        return _OPEN if opening else _AFTER_NOUN
+    return _OPEN
+
+
+def _can_be_subject(word: str) -> bool:
+    return any(case == "nom" for reading in analyse(word) for _, case, _ in _agreements(reading))
+
+
+def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
+    """The likeliest form of a nominative phrase, and its probability."""
+    inflections = language.inflections(lemma)
+    own = [tag.split(":") for tag in inflections[0].tags if ":nom:" in tag]
+    if not own:
+        # A foreign name stands unchanged in every case; a Polish one that we cannot inflect does not.
+        return lemma, cases.get("nom", 0.0) if _readings(lemma.split()[0]) else 0.95
+    kind, number, _, gender = own[0]
+    chances: dict[str, float] = defaultdict(float)
+    for form, tags in inflections:
+        for case, chance in cases.items():
+            chances[form] += chance * (f"{kind}:{number}:{case}:{gender}" in tags)
+    return max(chances.items(), key=lambda item: item[1])
+
+
+def is_person(long: str) -> bool:
+    """`Paweł Olszewski (PO)` gives a party or initials, whatever its letters."""
+    words = long.replace("-", " ").split()
+    if not 2 <= len(words) <= 3 or not all(word.istitle() for word in words):
+        return False
+    named = [any(r.is_name and r.tag.startswith("subst:sg") for r in _readings(w)) for w in words]
+    only_a_name = all(reading.is_name for reading in _readings(words[0]))
+    if named[0] and only_a_name and len(words) == 2:
+        return True
+    return named[0] and all(n or not _readings(w) for n, w in zip(named, words, strict=True))
+
+
+def nominative(long: str, cases: Cases) -> str:
+    """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
+    options = _nominatives(long)
+    return max(options, key=lambda o: o[0] * (cases.get(o[1], 0) + 0.05))[2] if options else long
+
+
+@lru_cache(maxsize=1 << 12)
+def _nominatives(long: str) -> list[tuple[float, str, str]]:
+    """Each way to read the phrase: how natural it is, its case, and the nominative that it gives."""
+    words = long.split()
+    options = []
+    for head, word in enumerate(words[:_LONGEST_HEAD]):
+        for noun in _readings(word):
+            for agreement in _agreements(noun) if noun.part_of_speech in _NOUNS else ():
+                if not (inflecting := _agreeing(words, head, noun, agreement)):
+                    continue
+                number, case, gender = agreement
+                changed = [
+                    _as_nominative(inflecting[i], number, gender) if i in inflecting else written
+                    for i, written in enumerate(words)
+                ]
+                odd = (number == "pl") + noun.is_name + noun.is_marked + (noun.tag[:3] == "ger")
+                phrase = long if case == "nom" else " ".join(changed)
+                options.append((100.0 ** len(inflecting) * 0.25**odd, case, phrase))
+    return options
+
+
+def _agreeing(
+    words: Sequence[str], head: int, noun: Reading, agreement: tuple[str, ...]
+) -> dict[int, Reading]:
+    """The head and the adjectives that go with it; empty if a word before it is not one."""
+    found = {head: noun}
+    for index, word in enumerate(words):
+        if index == head or (word == "i" and index):
+            continue
+        fitting = [
+            reading
+            for reading in _readings(word)
+            if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading)
+        ]
+        if fitting:
+            found[index] = fitting[0]
+        elif index < head:
+            return {}
+        else:
+            break
+    return found
+
+
+def _as_nominative(reading: Reading, number: str, gender: str) -> str:
+    kind, *fields = reading.tag.split(":")
+    for form in sorted(generate(reading.lexeme), key=lambda form: form.is_marked):
+        alike = form.part_of_speech == kind and form.tag.split(":")[4:] == fields[3:]
+        if alike and (number, "nom", gender) in _agreements(form):
+            written = reading.form
+            if written.isupper():
+                return form.form.upper()
+            return form.form[0].upper() + form.form[1:] if written[0].isupper() else form.form
+    return reading.form
+
+
+def _readings(word: str) -> list[Reading]:
+    return [reading for reading in analyse(word) if reading.part_of_speech not in NOT_WORDS]
+
+
+def _agreements(reading: Reading) -> list[tuple[str, ...]]:
+    """Each (number, case, gender) of a noun's or an adjective's reading."""
+    if reading.part_of_speech not in _NOUNS | _ADJECTIVES:
+        return []
+    return list(product(*(field.split(".") for field in reading.tag.split(":")[1:4])))

@@ -1,0 +1,184 @@
+"""Finds the uses of the short forms that a note defines, and what to write for each."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abbr_core.acronyms.brackets import begins_with, character_table
+from abbr_core.acronyms.definitions import Definitions
+from abbr_core.acronyms.forms import fitted_forms
+from abbr_core.acronyms.lemmas import lemmas_of
+from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
+
+_FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
+_HYPHENS, _JOINERS = character_table("-‐‑"), character_table("_@\\")
+_GLOSS_OPENERS, _GLOSS_MARKS = character_table("([,=:"), character_table("(,=:–—")
+_DOUBTFUL = 0.3
+_DEFINED_TWICE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    """In the order of the text, none overlapping another or a definition."""
+
+    mentions: Mentions
+    definition: Ints
+    """Which definition governs each: the last before it, or else the note's first."""
+    form: pa.StringArray
+    lemma: pa.StringArray
+    confidence: Floats
+    """That the definition holds here and that the form fits."""
+    evidence: pa.StringArray
+    """The definition's place in its note, as in `text[12:48]`."""
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+
+def defined_uses(definitions: Definitions, language: Language) -> Uses:
+    mentions, governing, group = _find_uses(definitions, language)
+    if not len(mentions):
+        nothing = pa.array([], pa.string())
+        return Uses(mentions, governing, nothing, nothing, np.zeros(0, np.float32), nothing)
+    wanted = np.flatnonzero(np.isin(group, group[governing]))
+    used, place = definitions.take(wanted), np.searchsorted(wanted, governing)
+    lemmas = lemmas_of(used.short, used.long, language)
+    trust = used.confidence * _trust(used, group[wanted], lemmas, language)
+
+    fresh = ~_restates(mentions, place, lemmas)
+    mentions, governing, place = mentions.take(fresh), governing[fresh], place[fresh]
+    forms, fit = fitted_forms(mentions, [lemmas[i] for i in place.tolist()], language)
+    confidence = trust[place] * fit * np.where(_shouted_word(mentions, language), _DOUBTFUL, 1)
+    lemma, evidence = (pa.array(column, pa.string()) for column in (lemmas, _places(used)))
+    return Uses(
+        mentions,
+        governing,
+        pa.array(forms, pa.string()),
+        lemma.take(place),
+        confidence.astype(np.float32),
+        evidence.take(place),
+    )
+
+
+def _find_uses(definitions: Definitions, language: Language) -> tuple[Mentions, Ints, Ints]:
+    """The uses, the definition of each, and for each definition its (note, short form) group."""
+    short, tokens = definitions.short, definitions.short.tokens
+    if not len(definitions):
+        return short, short.first, short.first
+    stems = [singular_short(text) for text in compose(short.short).to_pylist()]
+    stem_ids = {stem: number for number, stem in enumerate(dict.fromkeys(stems))}
+    plurals = {f"{s}s": n for s, n in stem_ids.items() if is_plural_short(f"{s}s")}
+    spellings = (plurals if language.code == "en" else {}) | stem_ids
+    group = short.note * len(stem_ids) + np.array([stem_ids[stem] for stem in stems])
+
+    openings = pa.array({_FIRST_TOKEN.findall(spelling)[0] for spelling in spellings})
+    opens = pc.is_in(tokens.types, openings).to_numpy(zero_copy_only=False)
+    starts = np.flatnonzero(opens[tokens.type_id])
+    notes = np.searchsorted(tokens.note_tokens, starts, "right") - 1
+    keep = np.isin(notes, short.note, kind="table") & ~_joined(tokens, starts, -1)
+    starts, notes = starts[keep], notes[keep]
+
+    spelled, stem_of = pa.array(list(spellings)), np.array([*spellings.values(), -1])
+    stop, key = np.zeros_like(starts), np.zeros_like(starts)
+    for size in np.unique(short.stop - short.first):  # shortest first, so that the longest stays
+        fits = np.flatnonzero(starts + size <= tokens.note_tokens[notes + 1])
+        texts = tokens.slices(tokens.start[starts[fits]], tokens.end[starts[fits] + size - 1])
+        stem = stem_of[pc.index_in(compose(texts), spelled).fill_null(-1).to_numpy()]
+        keys = notes[fits] * len(stem_ids) + stem
+        hit = (stem >= 0) & np.isin(keys, group)
+        stop[fits[hit]], key[fits[hit]] = starts[fits[hit]] + size, keys[hit]
+    starts, stop, key = starts[stop > 0], stop[stop > 0], key[stop > 0]
+    free = starts >= np.maximum.accumulate(np.append(0, stop))[:-1]
+    free &= ~_joined(tokens, stop - 1, 1) & ~within_definitions(definitions, starts, stop)
+    starts, stop, key = starts[free], stop[free], key[free]
+
+    order = np.lexsort((short.first, group))
+    rank = np.searchsorted(group[order], group[order]) * len(tokens) + short.first[order]
+    first_of_group = np.searchsorted(group[order], key)
+    before = np.searchsorted(rank, first_of_group * len(tokens) + starts) - 1
+    return Mentions(tokens, starts, stop), order[np.maximum(before, first_of_group)], group
+
+
+def within_definitions(definitions: Definitions, first: Ints, stop: Ints) -> Bools:
+    """Whether each range of tokens overlaps a definition, which must stay as it is."""
+    low = np.minimum(definitions.short.first, definitions.long.first)
+    high = np.maximum(definitions.short.stop, definitions.long.stop)
+    order = np.argsort(low)
+    reach = np.append(0, np.maximum.accumulate(high[order]))
+    return np.greater(reach[np.searchsorted(low[order], stop)], first)
+
+
+def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
+    """Whether the text on one side makes a longer name of it: `IL6`, `RT-PCR`, but not `IL-6`."""
+    near, far = (np.clip(edge + step * side, 0, len(tokens) - 1) for step in (1, 2))
+    touches = tokens.glued[edge + (side > 0)]
+    bridged = begins_with(_HYPHENS, tokens, near) & tokens.glued[near + (side > 0)]
+    first_letter = tokens.code_points[tokens.start[far]]
+    capital = (first_letter >= ord("A")) & (first_letter <= ord("Z"))
+    brief = tokens.end[far] - tokens.start[far] <= 2
+    code = capital & (brief | (tokens.code_points[tokens.end[far] - 1] <= ord("Z")))
+    code |= brief & (side < 0)
+    direct = (tokens.kind[near] != SYMBOL) | begins_with(_JOINERS, tokens, near)
+    return touches & (direct | (bridged & code))  # type: ignore[no-any-return]
+
+
+def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language) -> Floats:
+    """Less for a short form that is also a letter or a word, or that the note gives two senses."""
+    senses: dict[int, set[str]] = {}
+    for key, lemma in zip(group.tolist(), lemmas, strict=True):
+        senses.setdefault(key, set()).add(long_key(lemma))
+    trust = np.array(
+        [_DEFINED_TWICE if len(senses[key]) > 1 else 1 for key in group.tolist()], float
+    )
+    for index, short in enumerate(used.short.short.to_pylist()):
+        if len(short) == 1 or (short[1:].islower() and language.is_common(short)):
+            trust[index] = _DOUBTFUL
+    return trust
+
+
+def _restates(mentions: Mentions, place: Ints, lemmas: list[str]) -> Bools:
+    """Whether a use stands beside its long form, as in a table's `BMI, body mass index`."""
+    tokens = mentions.tokens
+    marked = begins_with(_GLOSS_OPENERS, tokens, mentions.first - 1)
+    marked |= begins_with(_GLOSS_MARKS, tokens, mentions.stop)
+    which = np.flatnonzero(marked)
+    floor, ceiling = (tokens.note_offsets[mentions.note[which] + side] for side in (0, 1))
+    columns = place[which], mentions.start[which], mentions.end[which], floor, ceiling
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    sought = [lemma.lower().replace("-", " ") for lemma in lemmas]
+    marked[which] = [
+        sought[i]
+        in tokens.text[max(low, start - len(sought[i]) - 8) : min(high, end + len(sought[i]) + 4)]
+        .lower()
+        .replace("-", " ")
+        for i, start, end, low, high in rows
+    ]
+    return marked
+
+
+def _shouted_word(mentions: Mentions, language: Language) -> Bools:
+    """`OR` beside another word in capitals is a heading's or a query's, not an odds ratio."""
+    tokens = mentions.tokens
+    words = pa.array(list(language.function_words))
+    shouted = pc.is_in(pc.utf8_lower(mentions.short), words).to_numpy(zero_copy_only=False)
+    around = mentions.take(shouted).neighbours(1, 1).ravel()
+    texts = tokens.slices(tokens.start[around], tokens.end[around])
+    loud = pc.and_(pc.utf8_is_upper(texts), pc.greater(pc.utf8_length(texts), 1))
+    loud = loud.to_numpy(zero_copy_only=False) & (around >= 0) & (tokens.kind[around] == WORD)
+    shouted[shouted] = loud.reshape(-1, 2).any(axis=1)
+    return shouted  # type: ignore[no-any-return]
+
+
+def _places(definitions: Definitions) -> list[str]:
+    short, long = definitions.short, definitions.long
+    origin = short.tokens.note_offsets[short.note]
+    start, end = np.minimum(short.start, long.start), np.maximum(short.end, long.end)
+    end = end + np.isin(short.tokens.code_points.take(end, mode="clip"), [ord(")"), ord("]")])
+    return [f"text[{a}:{b}]" for a, b in zip(start - origin, end - origin, strict=True)]

@@ -1,0 +1,149 @@
+"""English words: simplemma's word list, and our own for the short ones."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+from abbr_core.languages.protocol import Inflection
+from abbr_core.lexicon.senses import Sense, read_lexicon
+
+_FUNCTION_WORDS = {
+    "det": "a an the this that these those each every some any no all both either neither another such",
+    "prep": "of in to for with on at by from as into about than between through during after before "
+    "under over without within against among per via versus upon",
+    "conj": "and or but nor if because while whereas although though when where whether so",
+    "pron": "i you he she it we they me him her us them my your his its our their who whom whose "
+    "which what there",
+    "aux": "is are was were be been being am has have had do does did will would shall should can "
+    "could may might must",
+    "adv": "not also very only however then thus",
+}  # fmt: skip
+_PARTS_OF_SPEECH = {word: part for part, words in _FUNCTION_WORDS.items() for word in words.split()}
+
+# Word lists hold `pt`, `hr` and `neg` as words, so the short ones are listed here.
+_SHORT_WORDS = frozenset(
+    """ace act add age ago aid ail aim air ale ant ape apt arc arm art ash ask ate awe axe bad bag ban
+    bar bat bay bed bee beg bet bib big bin bit bob bog bow box boy bra bud bug bun bus buy bye cab
+    cap car cat cod cog cop cot cow cry cub cue cup cut dab dad dam day den dew die dig dim dip dog
+    don dot dry dub due dug dye ear eat ebb eel egg ego elm end era eve ex eye fad fan far fat fax
+    fed fee few fig fin fit fix flu fly foe fog fox fry fun fur gag gap gas gay gel gem get gin go
+    god got gum gun gut guy gym ham hat hay hem hen hey hi hid hip hit hog hop hot how hub hue hug
+    hum hut ice icy ill ink inn ion ivy jab jam jar jaw jet job jog joy jug key kid kin kit lab lad
+    lag lap law lax lay led leg let lid lie lip lit log lot low mad man map mat men met mid mix mob
+    mom mop mud mug mum nap net new nil nod non now nun nut oak oat odd off oh oil ok old one opt
+    out ova owe owl own pad pal pan pat paw pay pea peg pen pet pie pig pin pit pod pop pot pox pre
+    pro pub pup pus put rag ram ran rat raw ray re red rib rid rig rim rip rob rod rot row rub rug
+    rum run rye sac sad sag sap sat saw say sea see set sew sex shy sin sip sir sit six ski sky son
+    sow soy spa spy sub sue sum sun tag tan tap tar tax tea ten tic tie tin tip toe ton too top tow
+    toy try tub tug two up use van vet vow war wax way web wed wet why wig win wit won yes yet zip
+    zoo""".split()  # noqa: SIM905
+)
+# Clippings that the word list counts as words.
+_CLIPPED = frozenset(
+    """approx carb cath circ comp cont creat crit dept diff eval kcal meds msec nebs peds perf phos
+    pred pres prog psych recs resp segs spec stim tabs temp""".split()  # noqa: SIM905
+)
+_VOWEL = re.compile("[aeiouy]")
+_HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|to|with) .*)?)", re.DOTALL)
+_IRREGULAR_PLURALS = {
+    "bacterium": "bacteria", "child": "children", "criterion": "criteria", "foot": "feet",
+    "index": "indices", "locus": "loci", "man": "men", "matrix": "matrices", "medium": "media",
+    "mouse": "mice", "nucleus": "nuclei", "species": "species", "stimulus": "stimuli",
+    "tooth": "teeth", "woman": "women",
+}  # fmt: skip
+_IRREGULAR_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLURALS.items()}
+
+
+class English:
+    code = "en"
+    digraphs = ("ch", "ph", "sh", "th")
+    function_words = frozenset(_PARTS_OF_SPEECH)
+    number_words = frozenset(
+        """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
+        fifty sixty hundred thousand million few several""".split()  # noqa: SIM905
+    )
+
+    @cached_property
+    def senses(self) -> Sequence[Sense]:
+        return read_lexicon(Path(__file__).with_name("english.lexicon"))
+
+    @property
+    def lemma_counts(self) -> Mapping[str, int]:
+        return {}
+
+    def is_word(self, word: str) -> bool:
+        """In any case: whether `ALL` is the word or the leukaemia is for its context to say."""
+        word = word.lower()
+        if word in _PARTS_OF_SPEECH or word in _SHORT_WORDS:
+            return True
+        if len(word) <= 3 or word in _CLIPPED or not _VOWEL.search(word):
+            return False
+        return word in _word_list()
+
+    def is_common(self, word: str) -> bool:
+        return self.is_word(word)
+
+    def lemma(self, word: str) -> str:
+        import simplemma
+
+        return simplemma.lemmatize(word, "en") if word else word
+
+    def part_of_speech(self, word: str) -> str:
+        return _PARTS_OF_SPEECH.get(word.lower(), "")
+
+    def inflections(self, lemma: str) -> Sequence[Inflection]:
+        many = plural(lemma)
+        if many == lemma:
+            return [Inflection(lemma, ("noun:sg", "noun:pl"))]
+        return [Inflection(lemma, ("noun:sg",)), Inflection(many, ("noun:pl",))]
+
+    def dictionary_senses(self, short: str) -> Sequence[Sense]:
+        return []
+
+
+@cache
+def _word_list() -> Mapping[str, str]:
+    """Takes a third of a second to load. Names are in it only with their capital."""
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory().get_dictionary("en")
+
+
+def plural(phrase: str) -> str:
+    """`range of motion` gives `ranges of motion`. A plural stays as it is."""
+    if not (parts := _HEAD.fullmatch(phrase)) or singular(phrase) != phrase:
+        return phrase
+    before, head, after = parts.groups()
+    if head in _IRREGULAR_PLURALS:
+        head = _IRREGULAR_PLURALS[head]
+    elif head.endswith("sis"):
+        head = head[:-2] + "es"
+    elif re.search("[^aeiou]y$", head):
+        head = head[:-1] + "ies"
+    else:
+        head += "es" if head.endswith(("s", "x", "z", "ch", "sh")) else "s"
+    return before + head + after
+
+
+def singular(phrase: str) -> str:
+    """`ranges of motion` gives `range of motion`. It goes by endings, so loads no word list."""
+    parts = _HEAD.fullmatch(phrase)
+    return parts[1] + singular_word(parts[2]) + parts[3] if parts else phrase
+
+
+@lru_cache(maxsize=1 << 16)
+def singular_word(word: str) -> str:
+    if word in _IRREGULAR_SINGULARS:
+        return _IRREGULAR_SINGULARS[word]
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is", "diabetes")):
+        return word
+    if word.endswith(("yses", "theses", "gnoses", "stoses", "roses")):
+        return word[:-2] + "is"
+    if word.endswith("ies") and len(word) > 4 and word not in ("series", "calories", "caries"):
+        return word[:-3] + "y"
+    if word.endswith(
+        ("sses", "xes", "shes", "iruses", "nuses", "tuses", "tches", "oaches", "nches")
+    ):
+        return word[:-2]
+    return word if word in ("series", "caries", "herpes", "measles") else word[:-1]

@@ -1,0 +1,26 @@
+"""Keys under which the lexical variants of a short form, or of a long form, meet."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from abbr_core.languages.english import singular_word
+
+_POSSESSIVE = re.compile(r"['’]s\b")
+_WORDS = re.compile(r"[^\W\d_]+|\d+|\+")
+
+
+def is_plural_short(short: str) -> bool:
+    """True of `SNPs` and `mAbs`, but not of `AIDS`, `Ras` or `Ms`."""
+    return len(short) > 2 and short[-1] == "s" and sum(map(str.isupper, short)) > short[0].isupper()
+
+
+def singular_short(short: str) -> str:
+    return short[:-1] if is_plural_short(short) else short
+
+
+@lru_cache(maxsize=1 << 16)
+def long_key(long: str) -> str:
+    """The same for long forms that differ only in case, hyphens, spaces or English plurals."""
+    text = _POSSESSIVE.sub("", unicodedata.normalize("NFC", long).casefold())
+    return "".join(map(singular_word, _WORDS.findall(text))) or text
