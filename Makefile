@@ -6,6 +6,9 @@ PINS := infra/constraints.txt
 JOB_SERVER := .cache/flink/job-server.jar
 DEMO := .cache/demo
 
+# Without cached bytecode, every process would compile Beam and torch again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install lint test test-flink job-server benchmark pins
 
 demo: $(INSTALLED)
