@@ -1,6 +1,7 @@
 """The options that every corpus job shares."""
 
 import functools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -53,6 +54,8 @@ def corpus_command(
         def callback(**values: Any) -> None:
             ours = {str(p.name): values.pop(str(p.name)) for p in [inputs, *shared]}
             engine = {str(p.name): values.pop(str(p.name)) for p in ENGINE_OPTIONS}
+            # Workers take a core each; NumPy's own threads would only spin.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             function(_invocation(ours, engine), **values)
 
         epilog = "What follows `--` goes to Beam untouched."

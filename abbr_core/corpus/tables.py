@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from abbr_core.corpus.files import Location, encoding_of, open_bytes, shown, suffixes
@@ -67,48 +69,74 @@ def read_table(
     in a header do not matter.
     """
     name = shown(location)
-    grids: Iterable[Iterable[list[str]]]
+    grids: Sequence[Iterable[list[str]]]
     if suffixes(location)[0] in _WORKBOOKS:
         grids = _sheets(location)
     else:
         text = read_text(location, encoding)
-        grids = (_split(text, separator, name) for separator in SEPARATORS)
-    for grid in grids:
-        numbered = enumerate(grid, 1)
-        for _, header in islice(numbered, HEADER_ROWS):
-            places = find_columns(header, columns, name)
+        grids = [_Split(text, separator, name) for separator in SEPARATORS]
+    header = find_header(grids, columns, required, name)
+    if header is None:
+        wanted = " and ".join(" or ".join(f"`{n}`" for n in [c, *columns[c][:3]]) for c in required)
+        raise UnabbrError(f"{name}: no header with the columns {wanted}. Add one as the first row.")
+    below = islice(enumerate(grids[header.grid], 1), header.row, None)
+    rows = [
+        _row(number, cells, header.places, len(header.cells), name, strip)
+        for number, cells in below
+        if any(cell.strip() for cell in cells)
+    ]
+    return Table(name, tuple(header.places), rows)
+
+
+@dataclass(frozen=True)
+class Header:
+    grid: int
+    row: int
+    cells: Sequence[str]
+    places: Mapping[str, int]
+
+
+def find_header(
+    grids: Iterable[Iterable[list[str]]],
+    columns: Mapping[str, Sequence[str]],
+    required: Collection[str],
+    name: str,
+) -> Header | None:
+    """The row with most of the wanted columns, among the sheets or ways to split a file."""
+    found = []
+    for index, grid in enumerate(grids):
+        for number, cells in _top_rows(grid):
+            places = {}
+            for column, synonyms in columns.items():
+                tries = (find_column(cells, wanted, name) for wanted in (column, *synonyms))
+                if (place := next((at for at in tries if at is not None), None)) is not None:
+                    places[column] = place
             if places and all(column in places for column in required):
-                rows = [
-                    _row(number, cells, places, len(header), name, strip)
-                    for number, cells in numbered
-                    if any(cell.strip() for cell in cells)
-                ]
-                return Table(name, tuple(places), rows)
-    wanted = " and ".join(" or ".join([f"`{c}`", *columns[c][:3]]) for c in required)
-    raise UnabbrError(f"{name}: no header with the columns {wanted}. Add one as the first row.")
+                found.append(Header(index, number, cells, places))
+                if len(cells) > 1 and len(places) > 1:
+                    break
+    return max(found, key=lambda h: (len(h.places), -h.row, len(h.cells)), default=None)
 
 
-def find_columns(
-    header: Sequence[str], columns: Mapping[str, Sequence[str]], name: str
-) -> dict[str, int]:
-    """The place in `header` of each wanted column that it has."""
-    keys = [header_key(cell) for cell in header]
-    places: dict[str, int] = {}
-    for column, synonyms in columns.items():
-        for wanted in (column, *synonyms):
-            found = [i for i, cell in enumerate(header) if cell == wanted] or [
-                i for i, key in enumerate(keys) if key and key == header_key(wanted)
-            ]
-            if len(found) > 1:
-                raise UnabbrError(f"{name}: two columns are called `{wanted}`. Rename one.")
-            if found:
-                places[column] = found[0]
-                break
-    return places
+def _top_rows(grid: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
+    with suppress(_OpenQuote):  # It may be open only because this is the wrong separator.
+        yield from enumerate(islice(grid, HEADER_ROWS), 1)
 
 
-def header_key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
+def find_column(header: Sequence[str], wanted: str, name: str) -> int | None:
+    """The place of a column, by its exact name or else whatever its case and spacing."""
+    found = [at for at, cell in enumerate(header) if cell == wanted] or [
+        at for at, cell in enumerate(header) if len(cell) < 200 and _key(cell) == _key(wanted)
+    ]
+    if len(found) > 1:
+        raise UnabbrError(f"{name}: two columns are called `{wanted}`. Rename one.")
+    return found[0] if found else None
+
+
+@lru_cache(4096)
+def _key(name: str) -> str:
+    letters = re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
+    return letters or name
 
 
 def _row(
@@ -131,16 +159,25 @@ def _read_bytes(location: Location) -> bytes:
     return data
 
 
-def _split(text: str, separator: str, name: str) -> Iterable[list[str]]:
-    csv.field_size_limit(MAX_FILE_BYTES)
-    # The end mark comes back as a row of its own unless a quote is still open.
-    rows = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator)
-    for number, cells in enumerate(rows, 1):
-        if cells == ["\0"]:
-            return
-        if cells and cells[-1].endswith("\n\0"):
-            raise UnabbrError(f"{name}, row {number}: a quote is never closed. Close or remove it.")
-        yield cells
+class _OpenQuote(UnabbrError):
+    pass
+
+
+@dataclass(frozen=True)
+class _Split:
+    text: str
+    separator: str
+    name: str
+
+    def __iter__(self) -> Iterator[list[str]]:
+        csv.field_size_limit(MAX_FILE_BYTES)
+        # The end mark comes back as a row of its own unless a quote is still open.
+        rows = csv.reader(io.StringIO(self.text + "\n\0"), delimiter=self.separator)
+        for number, cells in enumerate(rows, 1):
+            if cells and cells[-1].endswith("\n\0"):
+                raise _OpenQuote(f"{self.name}, row {number}: a quote is never closed. Remove it.")
+            if cells != ["\0"]:
+                yield cells
 
 
 def _sheets(location: Location) -> list[list[list[str]]]:

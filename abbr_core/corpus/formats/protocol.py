@@ -1,13 +1,12 @@
 """What a format of notes supplies: how to cut a large file, and how to read a piece of one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import pyarrow as pa
 
 from abbr_core.arrays import Ints
-from abbr_core.corpus.options import Reading
 
 BATCH_BYTES = 1 << 20
 MAX_NOTE_BYTES = 16 << 20
@@ -53,7 +52,7 @@ class Records:
     rejects: Sequence[Reject] = ()
 
 
-Stage = Callable[[bytes], str]
+Stage = Callable[[bytes | Iterable[bytes]], str]
 """Stores bytes until the run ends, and returns the value for `Piece.staged`."""
 
 
@@ -64,6 +63,3 @@ class Format(Protocol):
         """Pieces of about `size` decompressed bytes. Only large files are cut."""
 
     def read(self, piece: Piece) -> Iterator[Records]: ...
-
-
-FormatFactory = Callable[[Reading], Format]

@@ -1,0 +1,150 @@
+"""CSV and TSV. A pattern finds where records end and which are sound; Arrow reads those."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from abbr_core.corpus.fields import ID, TEXT, find_paths
+from abbr_core.corpus.files import shown
+from abbr_core.corpus.formats.protocol import MAX_RECORD_BYTES, Records
+from abbr_core.corpus.formats.streams import (
+    NOT_UTF8,
+    Block,
+    TextFormat,
+    is_utf8,
+    mask,
+    rejects_of,
+)
+from abbr_core.corpus.options import Reading
+from abbr_core.corpus.tables import HEADER_ROWS, SEPARATORS, find_header
+from abbr_core.errors import UnabbrError
+
+_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
+_NO_SEPARATOR = "\x1f"
+
+
+@dataclass(frozen=True)
+class _Grammar:
+    record: re.Pattern[bytes]
+    """Any record; one whose quote is still open runs to the end, and is the second group."""
+    sound: str
+    """For RE2: a record with as many cells as the header."""
+    blank: str
+
+    @classmethod
+    @cache
+    def of(cls, separator: str, quoted: bool, width: int) -> Self:
+        sep = f"\\x{ord(separator):02x}".encode()
+        cell = rb'(?:%s"|(?!")[^%s\n]*+)' % (_QUOTED, sep)
+        record = rb'([^"\n]*+\n|%s(?:%s%s)*+\r?\n)|((?:%s%s)*+%s\Z)|([^\n]*+\n)' % (
+            cell, sep, cell, cell, sep, _QUOTED,
+        )  # fmt: skip
+        s = sep.decode()
+        sound = rf'(?:"(?:[^"]|"")*"|[^"{s}\r\n][^{s}\r\n]*|)' if quoted else rf"[^{s}\r\n]*"
+        return cls(
+            re.compile(record if quoted else rb"([^\n]*+\n)()()"),
+            rf"\A{sound}{f'{s}{sound}' * (width - 1)}\r?\n\z",
+            rf"\A(?:[\s{s}]*|\"\"(?:{s}\"\")+\s*)\z",
+        )
+
+    def records(self, data: bytes) -> tuple[list[bytes], bytes]:
+        """The records of whole lines, and what follows a quote that is still open."""
+        found = self.record.findall(data, 0, data.rfind(b"\n") + 1)
+        unclosed = found.pop()[1] if found and found[-1][1] else b""
+        return list(map(max, found)), unclosed
+
+
+class Delimited(TextFormat):
+    def __init__(self, reading: Reading, usual_separator: str) -> None:
+        super().__init__(reading)
+        self._separators = sorted(SEPARATORS, key=lambda other: other != usual_separator)
+
+    def begin(self, uri: str, chunks: Iterator[bytes]) -> tuple[Iterator[bytes], int, str]:
+        head = next(chunks, b"")
+        if not head.strip():
+            return iter(()), 1, ""
+        csv.field_size_limit(MAX_RECORD_BYTES)
+        top = head[:65536].decode(errors="replace")
+        text, named = self.reading.text_field, self.reading.id_field or ID
+        grids = (csv.reader(io.StringIO(top, newline=None), delimiter=s) for s in self._separators)
+        header = find_header(grids, {text: (), named: ()}, [text], shown(uri))
+        if header is None:
+            cure = "Name the one that holds the notes with --text-field"
+            if "\ufffd" in top:
+                cure += ", and the file's encoding with --encoding"
+            raise UnabbrError(
+                f"{shown(uri)}: no column `{text}` in the first {HEADER_ROWS} rows. {cure}."
+            )
+        separator, width = self._separators[header.grid], len(header.cells)
+        quoted = separator != "\t" or _quotes_its_cells(head)
+        separator = separator if width > 1 else _NO_SEPARATOR
+        paths = find_paths(dict.fromkeys(header.cells), self.reading, uri, complete=True)
+        columns = {name: str(header.cells.index(path[0])) for name, path in paths.items()}
+        above = _Grammar.of(separator, quoted, width).record.finditer(head + b"\n")
+        start = sum(len(record[0]) for record in islice(above, header.row))
+        context = json.dumps([[separator, quoted, width], columns])
+        return chain([head[start:]], chunks), header.row + 1, context
+
+    def whole_records(self, data: bytes, context: str) -> tuple[int, int]:
+        records, unclosed = _Grammar.of(*json.loads(context)[0]).records(data)
+        return data.rfind(b"\n") + 1 - len(unclosed), len(records)
+
+    def last(self, block: Block) -> Block:
+        end, count = self.whole_records(block.data, block.context)
+        if end < len(block.data):
+            raise UnabbrError(
+                f"{shown(block.uri)}, row {block.position + count}: a quote is never closed. "
+                "If the file is truncated, copy or export it again."
+            )
+        return block
+
+    def parse(self, block: Block) -> Records:
+        (separator, quoted, width), columns = json.loads(block.context)
+        grammar = _Grammar.of(separator, quoted, width)
+        raw = pa.array(grammar.records(block.data)[0], pa.binary())
+        position = block.position + np.arange(len(raw))
+        filled = ~mask(pc.match_substring_regex(raw, grammar.blank))
+        sound = filled & mask(pc.match_substring_regex(raw, grammar.sound))
+        valid = is_utf8(raw.view(pa.string()))
+        reason = "a stray quote, or not as many cells as the header"
+        rejects = rejects_of(position, raw, filled & ~sound, reason)
+        rejects += rejects_of(position, raw, sound & ~valid, NOT_UTF8)
+        good = sound & valid
+        if not good.any():
+            return Records(position[good], pa.array([], pa.string()), rejects=rejects)
+        # The line break in front keeps Arrow from taking a note's first character for a mark.
+        data = b"\n" + (block.data if good.all() else b"".join(raw.filter(good).to_pylist()))
+        wanted = sorted(set(columns.values()))
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                use_threads=False,
+                block_size=len(data) + 1,
+                column_names=[str(place) for place in range(width)],
+            ),
+            pyarrow.csv.ParseOptions(separator, '"' if quoted else False, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(wanted, pa.string()),
+                include_columns=wanted,
+            ),
+        )
+        cells = {name: table[place].combine_chunks() for name, place in columns.items()}
+        return Records(position[good], cells.pop(TEXT), cells.pop(ID, None), cells, rejects)
+
+
+def _quotes_its_cells(head: bytes) -> bool:
+    """Databases write TSV with no quoting, where a quote is text; spreadsheets quote."""
+    cells = re.findall(rb'(?<![^\t\n])(?:(%s")(?![^\t\r\n])|[^\t\n"]*+")' % _QUOTED, head)
+    return 2 * sum(map(bool, cells)) >= len(cells)

@@ -1,0 +1,151 @@
+"""Turns files, folders, globs and URLs into a list of input files."""
+
+import glob
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import fsspec
+
+from abbr_core.corpus.files import canonical, is_local, locate, shown, suffixes
+from abbr_core.corpus.formats import format_named_by
+from abbr_core.corpus.options import FORMATS, Reading
+from abbr_core.errors import UnabbrError
+
+_VERSION_KEYS = ("generation", "ETag", "etag", "mtime", "LastModified", "updated", "created")
+_USUAL_COMPRESSION = 3
+_FILE_OVERHEAD = 1024
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls")
+
+
+@dataclass
+class InputRecord:
+    """One version of one input file, and what became of it."""
+
+    uri: str
+    size: int
+    version: str
+    """The generation, or else the modification time."""
+    format: str
+    encoding: str | None = None
+    run_id: str = ""
+    processed_at: str = ""
+    records: int = 0
+    rejects: int = 0
+    first_reject: str = ""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Differs when the file's rows may."""
+        return self.uri, self.size, self.version, self.format, self.encoding
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes of work the file is."""
+        packed = self.format == "parquet" or suffixes(self.uri)[1]
+        return self.size * (_USUAL_COMPRESSION if packed else 1) + _FILE_OVERHEAD
+
+
+@dataclass(frozen=True)
+class Listing:
+    files: Mapping[str, InputRecord]
+    passed_over: Sequence[str]
+    """Files in named folders whose names tell no format."""
+
+
+def list_inputs(patterns: Sequence[str], reading: Reading, output: str) -> Listing:
+    files: dict[str, InputRecord] = {}
+    passed_over = []
+    for pattern in patterns:
+        found = False
+        for uri, info, by_name in _matches(pattern, output):
+            kind = reading.format or format_named_by(uri)
+            if kind:
+                files[uri] = InputRecord(uri, info["size"], _version(info), kind, reading.encoding)
+                found = True
+            elif by_name:
+                raise _unknown_format(uri)
+            else:
+                passed_over.append(uri)
+        if not found:
+            raise _unknown_format(passed_over[-1]) if passed_over else _no_match(pattern)
+    return Listing(dict(sorted(files.items())), passed_over)
+
+
+def is_unchanged(record: InputRecord) -> bool:
+    """Whether a file that this run does not name can still be read as it was."""
+    fs, path = locate(record.uri)
+    try:
+        info = fs.info(path)
+    except OSError:
+        return False
+    return (info["size"], _version(info)) == (record.size, record.version)
+
+
+def resolved(location: str) -> str:
+    """The canonical URL of a folder."""
+    fs, path = locate(location)
+    return canonical(fs, os.path.realpath(path) if is_local(location) else path).rstrip("/")
+
+
+def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any], bool]]:
+    """Each file's URI and details, and whether the user named that very file."""
+    fs, path = locate(pattern)
+    real_folder = cache(os.path.realpath if is_local(pattern) else str)
+
+    def uri_of(name: str) -> str:
+        folder, _, base = name.rpartition("/")
+        return canonical(fs, f"{real_folder(folder)}/{base}")
+
+    try:
+        if fs.isfile(path):
+            yield uri_of(path), fs.info(path), True
+            return
+        root, found = _search(fs, path)
+    except OSError as error:
+        raise UnabbrError(f"{pattern}: cannot be listed: {error}") from error
+    top = canonical(fs, real_folder(root)).rstrip("/")
+    if top == output:
+        raise UnabbrError(f"{pattern}: this is the output folder. Choose another with -o.")
+    output_is_below = not top.startswith(f"{output}/")
+    for name, info in found.items():
+        below = f"/{name[len(root) :]}"
+        if info["type"] == "directory" or name.endswith("/") or "/." in below or "/_" in below:
+            continue
+        uri = uri_of(name)
+        if not (output_is_below and uri.startswith(f"{output}/")):
+            yield uri, info, False
+
+
+def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, Any]]:
+    """The folder that a path starts from, and what it matches. A real name is never a pattern."""
+    if fs.isdir(path):
+        return path, fs.find(path, detail=True, on_error="raise")
+    root = path.rpartition("/")[0]
+    while root and not fs.isdir(root):
+        root = root.rpartition("/")[0]
+    if not glob.has_magic(path[len(root) :]):
+        return root, {}
+    found = fs.glob(glob.escape(root) + path[len(root) :], detail=True)
+    for name, info in list(found.items()):
+        if info["type"] == "directory" and not path.endswith("**"):
+            found |= fs.find(name, detail=True)
+    return root, found
+
+
+def _version(info: Mapping[str, Any]) -> str:
+    return next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
+
+
+def _no_match(pattern: str) -> UnabbrError:
+    return UnabbrError(f"{pattern}: matches no input file. Check the path.")
+
+
+def _unknown_format(uri: str) -> UnabbrError:
+    if suffixes(uri)[0] in _ARCHIVES:
+        return UnabbrError(f"{shown(uri)}: unpack the archive, or save the workbook as CSV.")
+    return UnabbrError(
+        f"{shown(uri)}: its name tells no format. Pass --format with one of {', '.join(FORMATS)}."
+    )

@@ -1,0 +1,183 @@
+"""Reads the notes of a split in batches, whatever their format, and sets bad ones aside."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abbr_core.arrays import Ints
+from abbr_core.corpus.fields import conformed, kept_fields, partition_value
+from abbr_core.corpus.files import shown, suffixes
+from abbr_core.corpus.folder import OutputError
+from abbr_core.corpus.formats import load_format
+from abbr_core.corpus.formats.plain import WholeFile
+from abbr_core.corpus.formats.protocol import (
+    BATCH_BYTES,
+    MAX_NOTE_BYTES,
+    Format,
+    Piece,
+    Records,
+    Reject,
+)
+from abbr_core.corpus.formats.streams import mask
+from abbr_core.corpus.inputs import InputRecord
+from abbr_core.corpus.options import Reading
+from abbr_core.errors import UnabbrError
+
+SOURCE = pa.struct([("uri", pa.string()), ("position", pa.int64())])
+TIME = pa.timestamp("us", "UTC")
+ROW_COLUMNS = {
+    "id": pa.string(), "source": SOURCE, "run_id": pa.string(), "processed_at": TIME,
+    "text": pa.string(),
+}  # fmt: skip
+FILE = "\0file"
+"""A column of batches on their way to the job: each note's index among the split's inputs."""
+
+
+def reader_of(record: InputRecord, reading: Reading) -> Format:
+    return load_format(record.format, replace(reading, encoding=record.encoding))
+
+
+def sample_kept(record: InputRecord, reading: Reading) -> Mapping[str, pa.Array]:
+    """The kept fields of a file's first records."""
+    first = next(reader_of(record, reading).read(Piece(record.uri)), None)
+    if first is None or not len(first.text):
+        return {}
+    return {name: _kept(first, name, record.uri) for name in kept_fields(reading)}
+
+
+def _kept(records: Records, name: str, uri: str) -> pa.Array:
+    values = records.kept.get(name)
+    if values is None or values.null_count == len(values):
+        return pa.repeat(partition_value(uri, name), len(records.text))
+    return values
+
+
+@dataclass
+class NoteReader:
+    """Yields batches of `id`, `source`, `text`, kept fields and `FILE`."""
+
+    inputs: Sequence[InputRecord]
+    reading: Reading
+    kept: pa.Schema
+    rejects: list[tuple[int, Reject]] = field(default_factory=list)
+    """By index of input. The consumer takes them away as it goes."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """The message for each input that could not be read to its end."""
+
+    def __post_init__(self) -> None:
+        self._uris = pa.array([record.uri for record in self.inputs], pa.string())
+
+    def stamps(self) -> pa.RecordBatch:
+        """`run_id` and `processed_at`, by index of input."""
+        times = [datetime.fromisoformat(record.processed_at) for record in self.inputs]
+        run_ids = pa.array([record.run_id for record in self.inputs], pa.string())
+        return pa.record_batch({"run_id": run_ids, "processed_at": pa.array(times, TIME)})
+
+    def from_files(self, piece: Piece | None) -> Iterator[pa.RecordBatch]:
+        small: dict[int, str] = {}
+        held = 0
+        for index, record in enumerate(self.inputs):
+            if record.uri in self.unreadable:
+                continue
+            note = self._small_note(record)
+            if note is not None:
+                small[index] = note
+                held += len(note)
+            if small and (note is None or held >= BATCH_BYTES):
+                yield self._of_small(small)
+                small, held = {}, 0
+            if note is None:
+                yield from self._of_file(index, piece or Piece(record.uri))
+        if small:
+            yield self._of_small(small)
+
+    def from_stored(self, rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """The notes of our inputs, out of the rows that an earlier run wrote."""
+        for batch in rows:
+            ours, file = self.among_inputs(batch)
+            kept = {name: ours[name] for name in self.kept.names if name in ours.schema.names}
+            position = ours["source"].field("position").to_numpy()
+            if len(ours):
+                yield self._batch(file, Records(position, ours["text"], ours["id"], kept))
+
+    def among_inputs(self, rows: pa.RecordBatch) -> tuple[pa.RecordBatch, Ints]:
+        """The rows whose `source` is one of our inputs, and its index."""
+        file = pc.index_in(rows["source"].field("uri"), self._uris)
+        return rows.filter(file.is_valid()), file.drop_null().to_numpy()
+
+    def _small_note(self, record: InputRecord) -> str | None:
+        """Reads a local file of one note without the cost of a batch of its own, if it is sound."""
+        simple = record.format == "text" and record.size < BATCH_BYTES and not self.kept.names
+        if not simple or not record.uri.startswith("file://") or suffixes(record.uri)[1]:
+            return None
+        try:
+            data = Path(shown(record.uri)).read_bytes()
+            return WholeFile.note(record.uri, iter([data]), record.encoding).decode()
+        except (OSError, UnicodeError, UnabbrError):
+            return None
+
+    def _of_small(self, notes: Mapping[int, str]) -> pa.RecordBatch:
+        text = pa.array(notes.values(), pa.string())
+        return self._batch(np.array(list(notes)), Records(np.ones(len(text), np.int64), text))
+
+    def _of_file(self, index: int, piece: Piece) -> Iterator[pa.RecordBatch]:
+        try:
+            for records in reader_of(self.inputs[index], self.reading).read(piece):
+                self.rejects += [(index, reject) for reject in records.rejects]
+                kept = {name: _kept(records, name, piece.uri) for name in self.kept.names}
+                batch = self._batch(np.full(len(records.text), index), replace(records, kept=kept))
+                yield self._sound(batch, index)
+        except OutputError:
+            raise
+        except UnabbrError as error:
+            self.unreadable[piece.uri] = str(error)
+
+    def _batch(self, file: Ints, records: Records) -> pa.RecordBatch:
+        uris, position = self._uris.take(file), pa.array(records.position, pa.int64())
+        ids = records.id
+        if ids is None or ids.null_count or pc.equal(ids, "").true_count:
+            derived = pc.binary_join_element_wise(uris, position.cast(pa.string()), "#")
+            given = ids is not None and pc.not_equal(ids.fill_null(""), "")
+            ids = derived if ids is None else pc.if_else(given, ids, derived)
+        source = pa.StructArray.from_arrays([uris, position], fields=list(SOURCE))
+        columns = {"id": ids, "source": source, "text": records.text}
+        for column in self.kept:
+            values = records.kept.get(column.name, pa.nulls(len(file)))
+            declared = kept_fields(self.reading)[column.name] is not None
+            uri = self.inputs[file[0]].uri if len(file) else ""
+            columns[column.name] = conformed(values, column, declared, uri)
+        return pa.record_batch({**columns, FILE: pa.array(file, pa.int64())})
+
+    def _sound(self, batch: pa.RecordBatch, index: int) -> pa.RecordBatch:
+        bad = mask(pc.greater(pc.binary_length(batch["text"]), MAX_NOTE_BYTES).fill_null(True))
+        if not bad.any():
+            return batch
+        for note in batch.filter(bad).to_pylist():
+            reason, raw = f"a note of over {MAX_NOTE_BYTES >> 20} MB", note["text"]
+            if raw is None:
+                reason, raw = f"`{self.reading.text_field}` is null", note["id"]
+            self.rejects.append((index, Reject(note["source"]["position"], reason, raw.encode())))
+        return batch.filter(~bad)
+
+
+def evened(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The same notes in batches of about `BATCH_BYTES`, or of one longer note."""
+    waiting: list[pa.RecordBatch] = []
+    held = 0
+    for batch in batches:
+        ends = np.cumsum(pc.binary_length(batch["text"]).to_numpy() + 16)
+        cuts = np.flatnonzero(np.diff(ends // (3 * BATCH_BYTES // 2))) + 1
+        for start, end in zip([0, *cuts], [*cuts, len(batch)], strict=True):
+            waiting.append(batch[start:end])
+            held += waiting[-1]["text"].nbytes
+            # Even an empty batch is passed on in time, so that rejects do not pile up.
+            if held >= BATCH_BYTES // 2 or not len(batch) or len(waiting) >= 1000:
+                yield waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
+                waiting, held = [], 0
+    if waiting:
+        yield pa.concat_batches(waiting)
