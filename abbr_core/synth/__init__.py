@@ -1,0 +1,1 @@
+"""Training examples made by abbreviating the words of a corpus."""

@@ -1,0 +1,91 @@
+"""Reads what `--dictionary` and `--exclude` name."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from abbr_core.corpus.files import locate, shown, suffixes
+from abbr_core.corpus.formats.protocol import Piece
+from abbr_core.corpus.inputs import list_inputs
+from abbr_core.corpus.notes import reader_of
+from abbr_core.corpus.options import Reading
+from abbr_core.corpus.tables import read_text
+from abbr_core.errors import UnabbrError
+from abbr_core.evaluation.poleval import MASK, read_questions
+from abbr_core.languages import get_language
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.dictionary import read_dictionary
+from abbr_core.lexicon.senses import Sense
+from abbr_core.synth.wiktionary import read_wiktionary
+
+MAX_EXCLUDED_CHARACTERS = 50_000_000
+_POLISH_LETTERS = "abcćdefghijklłmnoóprsśtuvwzźż"
+
+
+def read_senses(names: Sequence[str], code: str, encoding: str | None = None) -> tuple[Sense, ...]:
+    language = get_language(code)
+    senses: list[Sense] = []
+    for name in names or ("ours", *(["morfeusz"] if code == "pl" else [])):
+        if name == "ours":
+            senses += language.senses
+        elif name == "morfeusz":
+            if code != "pl":
+                raise UnabbrError("Morfeusz knows only Polish. Give another --dictionary.")
+            senses += _morfeusz_senses(language)
+        elif suffixes(name)[0] in (".jsonl", ".ndjson"):
+            senses += read_wiktionary(name, code)
+        else:
+            senses += read_dictionary(name, encoding)
+    return tuple(senses)
+
+
+def _morfeusz_senses(polish: Language) -> Iterator[Sense]:
+    """Morfeusz cannot list its entries, so it is asked about all that could be one."""
+    tiny = ("".join(letters) for n in (1, 2, 3) for letters in product(_POLISH_LETTERS, repeat=n))
+    cut = (word[:n] for word in polish.lemma_counts for n in range(4, min(len(word) - 1, 7)))
+    for short in sorted({*tiny, *map(str.lower, cut)}):
+        yield from polish.dictionary_senses(short)
+
+
+def read_excluded(locations: Sequence[str]) -> tuple[str, ...]:
+    texts: list[str] = []
+    size = 0
+    for location in locations:
+        before = len(texts)
+        for text in _texts_at(location.rstrip("/")):
+            texts.append(text)
+            if (size := size + len(text)) > MAX_EXCLUDED_CHARACTERS:
+                raise UnabbrError(
+                    f"{shown(location)}: --exclude takes up to {MAX_EXCLUDED_CHARACTERS:,} "
+                    "characters in all. Name only the evaluation sets."
+                )
+        if len(texts) == before:
+            raise UnabbrError(f"{shown(location)} holds no text to exclude. Check the path.")
+    return tuple(texts)
+
+
+def _texts_at(location: str) -> Iterator[str]:
+    fs, root = locate(location)
+    if fs.isdir(root):
+        found = [path for path in fs.find(root) if posixpath.basename(path).startswith("in.tsv")]
+        question_files = [location + path[len(root) :] for path in sorted(found)]
+    else:
+        masked = suffixes(location)[0] == ".tsv" and MASK in read_text(location)
+        question_files = [location] if masked else []
+    for path in question_files:
+        yield from ("".join(question) for question in read_questions(path))
+    if not question_files:
+        yield from _notes_at(location)
+
+
+def _notes_at(location: str) -> Iterator[str]:
+    reading = Reading()
+    for record in list_inputs([location], reading, output="(none)").files.values():
+        for records in reader_of(record, reading).read(Piece(record.uri)):
+            # A record passed over here would be an evaluation text that leaks into training.
+            for reject in records.rejects:
+                raise UnabbrError(
+                    f"{shown(record.uri)}, position {reject.position}: {reject.reason}. --exclude "
+                    "takes PolEval files, or notes with a `text` field."
+                )
+            yield from records.text.drop_null().to_pylist()
