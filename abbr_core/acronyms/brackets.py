@@ -1,4 +1,4 @@
-"""Finds, around each pair of brackets, the places where a short form and its long form may stand."""
+"""Finds the places around each pair of brackets where a short and a long form may stand."""
 
 from dataclasses import dataclass
 from enum import IntEnum

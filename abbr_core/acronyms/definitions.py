@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.alignment import Weights, align
+from abbr_core.acronyms.alignment import align
 from abbr_core.acronyms.brackets import Sites, find_sites
+from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.languages.protocol import Language
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import Tokens
+from abbr_core.text.tokens import Tokens, compose
 
 _WEIGHTS = Weights()
 # The locants and prefixes of a chemical name belong to it, though no letter stands for them.
@@ -25,7 +26,7 @@ _MAX_PREFIX_TOKENS = 24
 
 @dataclass(frozen=True, eq=False)
 class Definitions:
-    """Definition `i` says that `short[i]` stands for `long[i]`. They are in the order of `short`."""
+    """Definition `i` says that `short[i]` stands for `long[i]`; in the order of `short`."""
 
     short: Mentions
     long: Mentions
@@ -56,9 +57,10 @@ def find_definitions(
         return found
     sound = np.flatnonzero(_says_more(found))
     if language.code == "pl":
-        from abbr_core.acronyms.polish_names import is_person
+        from abbr_core.acronyms.polish_names import is_definition
 
-        sound = sound[[not is_person(text) for text in long.take(sound).short.to_pylist()]]
+        texts = (compose(side.take(sound).short).to_pylist() for side in (short, long))
+        sound = sound[[is_definition(*pair, language) for pair in zip(*texts, strict=True)]]
     by_bracket = sound[np.lexsort((-score[sound], sites.bracket[sound]))]
     best = by_bracket[np.unique(sites.bracket[by_bracket], return_index=True)[1]]
     return found.take(best[np.unique(sites.short_first[best], return_index=True)[1]])
@@ -77,6 +79,8 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
             prefix[0] in "([" and _unclosed(tokens, start, sites.long_stop[site])
         ):
             start, prefix = start + 1, prefix[1:]
+        if prefix.endswith("."):
+            continue
         chemical = not _PLAIN_WORD.search(prefix) or (prefix[0].isdigit() and "," in prefix)
         if chemical or _unclosed(tokens, at, sites.long_stop[site]):
             first[site] = start

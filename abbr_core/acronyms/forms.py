@@ -22,7 +22,7 @@ def fitted_forms(
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
         rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
-        return [_in_number(*row) for row in rows], np.ones(len(mentions))
+        return [_in_number(*row) for row in rows], np.where(_doubles(mentions, lemmas), 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
     forms, chances = [], []
@@ -38,6 +38,13 @@ def fitted_forms(
         forms.append(form)
         chances.append(0.0 if suffixed[index] else chance * (0.5 if part_of_name else 1))
     return forms, np.array(chances)
+
+
+def _doubles(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    """Whether the next word already ends the long form: `IE fat` for `interesterified fat`."""
+    following = mentions.neighbours(0, 1)
+    pairs = zip(lemmas, words_at(mentions.tokens, following), strict=True)
+    return np.array([len(word) > 2 and lemma.endswith(f" {word}") for lemma, word in pairs], bool)
 
 
 def _counted(mentions: Mentions) -> Bools:

@@ -13,6 +13,8 @@ from abbr_core.text.tokens import Tokens, compose
 
 _OPENING_WORD = re.compile(r"[A-Z][a-z]+(?![\w'’]|[-–][A-Z])")
 _TITLE_WORD = re.compile(r"\b[A-Z][a-z]{2}")
+# The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
+_INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
 _LONGER_THAN_NAMES = 11
 
 
@@ -27,8 +29,8 @@ def words_at(tokens: Tokens, places: Ints) -> list[str]:
 
 
 def long_forms(long: Mentions, language: Language) -> list[str]:
-    """On one line, and without the capital that only the start of a sentence gave them."""
-    forms = [" ".join(text.split()) for text in compose(long.short).to_pylist()]
+    """On one line, without inner definitions or a capital that only opened the sentence."""
+    forms = [_INNER_SHORT.sub("", " ".join(t.split())) for t in compose(long.short).to_pylist()]
     if language.code != "en":
         return forms
     for index, form in enumerate(forms):

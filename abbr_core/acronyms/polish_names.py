@@ -6,8 +6,9 @@ the confidence says so and the use stays as it is.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
+from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.protocol import Language
@@ -38,9 +39,10 @@ _CLAUSE_OPENERS = frozenset(
     ["", ".", "!", "?", ":", "że", "iż", "ale", "gdy", "jeśli", "jeżeli", "ponieważ", "bo", "aby"]
 )
 _REPORTING = frozenset(
-    """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać zaznaczyć
-    wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać przypomnieć
-    przypominać szacować prognozować stwierdzić twierdzić zauważyć donosić""".split()  # noqa: SIM905
+    """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać
+    zaznaczyć wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać
+    przypomnieć przypominać szacować prognozować stwierdzić twierdzić zauważyć
+    donosić""".split()  # noqa: SIM905
 )
 # A noun of time belongs to the verb, not to the acronym after it: `podał we wtorek GUS`.
 _TIMES = frozenset(
@@ -51,6 +53,7 @@ _TIMES = frozenset(
 _VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
 _LONGEST_HEAD = 4
+_COMPOUND_LENGTH = 11
 
 
 def cases_between(before: Sequence[str], after: str, language: Language) -> Cases:
@@ -74,7 +77,9 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
 
 
 def _can_be_subject(word: str) -> bool:
-    return any(case == "nom" for reading in analyse(word) for _, case, _ in _agreements(reading))
+    return any(
+        case == "nom" for reading in analyse(word) for _, case, _ in _agreements(reading.tag)
+    )
 
 
 def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
@@ -82,7 +87,7 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     inflections = language.inflections(lemma)
     own = [tag.split(":") for tag in inflections[0].tags if ":nom:" in tag]
     if not own:
-        # A foreign name stands unchanged in every case; a Polish one that we cannot inflect does not.
+        # A foreign name is the same in every case; a Polish one that we cannot inflect is not.
         return lemma, cases.get("nom", 0.0) if _readings(lemma.split()[0]) else 0.95
     kind, number, _, gender = own[0]
     chances: dict[str, float] = defaultdict(float)
@@ -92,7 +97,16 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     return max(chances.items(), key=lambda item: item[1])
 
 
-def is_person(long: str) -> bool:
+def is_definition(short: str, long: str, language: Language) -> bool:
+    """False of what only looks like one: a gloss, a party after a name, a chance letter."""
+    if short[1:].islower() and language.is_common(short):
+        return False
+    capitals, words = sum(map(str.isupper, short)), len(long.replace("-", " ").split())
+    compound = any(len(word) >= _COMPOUND_LENGTH for word in long.split())
+    return (capitals <= words or compound) and not _is_person(long)
+
+
+def _is_person(long: str) -> bool:
     """`Paweł Olszewski (PO)` gives a party or initials, whatever its letters."""
     words = long.replace("-", " ").split()
     if not 2 <= len(words) <= 3 or not all(word.istitle() for word in words):
@@ -106,29 +120,39 @@ def is_person(long: str) -> bool:
 
 def nominative(long: str, cases: Cases) -> str:
     """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
-    options = _nominatives(long)
-    return max(options, key=lambda o: o[0] * (cases.get(o[1], 0) + 0.05))[2] if options else long
+    if not (parses := _parses(long)):
+        return long
+    best = max(parses, key=lambda parse: parse.weight * (cases.get(parse.case, 0) + 0.05))
+    if best.case == "nom":
+        return long
+    words = long.split()
+    for index, reading in best.inflecting.items():
+        words[index] = _as_nominative(reading, best.number, best.gender)
+    return " ".join(words)
+
+
+class _Parse(NamedTuple):
+    weight: float
+    number: str
+    case: str
+    gender: str
+    inflecting: Mapping[int, Reading]
 
 
 @lru_cache(maxsize=1 << 12)
-def _nominatives(long: str) -> list[tuple[float, str, str]]:
-    """Each way to read the phrase: how natural it is, its case, and the nominative that it gives."""
+def _parses(long: str) -> list[_Parse]:
+    """Each way to read the phrase as a noun with its adjectives; the more of them, the better."""
     words = long.split()
-    options = []
+    parses = []
     for head, word in enumerate(words[:_LONGEST_HEAD]):
         for noun in _readings(word):
-            for agreement in _agreements(noun) if noun.part_of_speech in _NOUNS else ():
-                if not (inflecting := _agreeing(words, head, noun, agreement)):
-                    continue
-                number, case, gender = agreement
-                changed = [
-                    _as_nominative(inflecting[i], number, gender) if i in inflecting else written
-                    for i, written in enumerate(words)
-                ]
-                odd = (number == "pl") + noun.is_name + noun.is_marked + (noun.tag[:3] == "ger")
-                phrase = long if case == "nom" else " ".join(changed)
-                options.append((100.0 ** len(inflecting) * 0.25**odd, case, phrase))
-    return options
+            for agreement in _agreements(noun.tag) if noun.part_of_speech in _NOUNS else ():
+                if inflecting := _agreeing(words, head, noun, agreement):
+                    number, case, gender = agreement
+                    odd = (number == "pl") + noun.is_name + noun.is_marked + (noun.tag[:3] == "ger")
+                    weight = 100.0 ** len(inflecting) * 0.25**odd
+                    parses.append(_Parse(weight, number, case, gender, inflecting))
+    return parses
 
 
 def _agreeing(
@@ -142,7 +166,7 @@ def _agreeing(
         fitting = [
             reading
             for reading in _readings(word)
-            if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading)
+            if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading.tag)
         ]
         if fitting:
             found[index] = fitting[0]
@@ -153,11 +177,12 @@ def _agreeing(
     return found
 
 
+@lru_cache(maxsize=1 << 12)
 def _as_nominative(reading: Reading, number: str, gender: str) -> str:
     kind, *fields = reading.tag.split(":")
     for form in sorted(generate(reading.lexeme), key=lambda form: form.is_marked):
         alike = form.part_of_speech == kind and form.tag.split(":")[4:] == fields[3:]
-        if alike and (number, "nom", gender) in _agreements(form):
+        if alike and (number, "nom", gender) in _agreements(form.tag):
             written = reading.form
             if written.isupper():
                 return form.form.upper()
@@ -165,12 +190,15 @@ def _as_nominative(reading: Reading, number: str, gender: str) -> str:
     return reading.form
 
 
+@lru_cache(maxsize=1 << 12)
 def _readings(word: str) -> list[Reading]:
     return [reading for reading in analyse(word) if reading.part_of_speech not in NOT_WORDS]
 
 
-def _agreements(reading: Reading) -> list[tuple[str, ...]]:
-    """Each (number, case, gender) of a noun's or an adjective's reading."""
-    if reading.part_of_speech not in _NOUNS | _ADJECTIVES:
+@cache
+def _agreements(tag: str) -> list[tuple[str, ...]]:
+    """Each (number, case, gender) in a noun's or an adjective's tag."""
+    kind, *fields = tag.split(":")
+    if kind not in _NOUNS | _ADJECTIVES:
         return []
-    return list(product(*(field.split(".") for field in reading.tag.split(":")[1:4])))
+    return list(product(*(field.split(".") for field in fields[:3])))

@@ -33,20 +33,26 @@ class Uses:
     """Which definition governs each: the last before it, or else the note's first."""
     form: pa.StringArray
     lemma: pa.StringArray
-    confidence: Floats
-    """That the definition holds here and that the form fits."""
+    holds: Floats
+    """The probability that the definition holds here."""
+    fits: Floats
+    """The probability that the form fits, if it does."""
     evidence: pa.StringArray
     """The definition's place in its note, as in `text[12:48]`."""
 
     def __len__(self) -> int:
         return len(self.mentions)
 
+    @property
+    def confidence(self) -> Floats:
+        return (self.holds * self.fits).astype(np.float32)
+
 
 def defined_uses(definitions: Definitions, language: Language) -> Uses:
     mentions, governing, group = _find_uses(definitions, language)
     if not len(mentions):
-        nothing = pa.array([], pa.string())
-        return Uses(mentions, governing, nothing, nothing, np.zeros(0, np.float32), nothing)
+        nothing, none = pa.array([], pa.string()), np.zeros(0)
+        return Uses(mentions, governing, nothing, nothing, none, none, nothing)
     wanted = np.flatnonzero(np.isin(group, group[governing]))
     used, place = definitions.take(wanted), np.searchsorted(wanted, governing)
     lemmas = lemmas_of(used.short, used.long, language)
@@ -55,14 +61,15 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
     fresh = ~_restates(mentions, place, lemmas)
     mentions, governing, place = mentions.take(fresh), governing[fresh], place[fresh]
     forms, fit = fitted_forms(mentions, [lemmas[i] for i in place.tolist()], language)
-    confidence = trust[place] * fit * np.where(_shouted_word(mentions, language), _DOUBTFUL, 1)
+    holds = trust[place] * np.where(_shouted_word(mentions, language), _DOUBTFUL, 1)
     lemma, evidence = (pa.array(column, pa.string()) for column in (lemmas, _places(used)))
     return Uses(
         mentions,
         governing,
         pa.array(forms, pa.string()),
         lemma.take(place),
-        confidence.astype(np.float32),
+        holds,
+        fit,
         evidence.take(place),
     )
 

@@ -9,9 +9,10 @@ from abbr_core.languages.protocol import Inflection
 from abbr_core.lexicon.senses import Sense, read_lexicon
 
 _FUNCTION_WORDS = {
-    "det": "a an the this that these those each every some any no all both either neither another such",
-    "prep": "of in to for with on at by from as into about than between through during after before "
-    "under over without within against among per via versus upon",
+    "det": "a an the this that these those each every some any no all both either neither "
+    "another such",
+    "prep": "of in to for with on at by from as into about than between through during after "
+    "before under over without within against among per via versus upon",
     "conj": "and or but nor if because while whereas although though when where whether so",
     "pron": "i you he she it we they me him her us them my your his its our their who whom whose "
     "which what there",
@@ -23,21 +24,21 @@ _PARTS_OF_SPEECH = {word: part for part, words in _FUNCTION_WORDS.items() for wo
 
 # Word lists hold `pt`, `hr` and `neg` as words, so the short ones are listed here.
 _SHORT_WORDS = frozenset(
-    """ace act add age ago aid ail aim air ale ant ape apt arc arm art ash ask ate awe axe bad bag ban
-    bar bat bay bed bee beg bet bib big bin bit bob bog bow box boy bra bud bug bun bus buy bye cab
-    cap car cat cod cog cop cot cow cry cub cue cup cut dab dad dam day den dew die dig dim dip dog
-    don dot dry dub due dug dye ear eat ebb eel egg ego elm end era eve ex eye fad fan far fat fax
-    fed fee few fig fin fit fix flu fly foe fog fox fry fun fur gag gap gas gay gel gem get gin go
-    god got gum gun gut guy gym ham hat hay hem hen hey hi hid hip hit hog hop hot how hub hue hug
-    hum hut ice icy ill ink inn ion ivy jab jam jar jaw jet job jog joy jug key kid kin kit lab lad
-    lag lap law lax lay led leg let lid lie lip lit log lot low mad man map mat men met mid mix mob
-    mom mop mud mug mum nap net new nil nod non now nun nut oak oat odd off oh oil ok old one opt
-    out ova owe owl own pad pal pan pat paw pay pea peg pen pet pie pig pin pit pod pop pot pox pre
-    pro pub pup pus put rag ram ran rat raw ray re red rib rid rig rim rip rob rod rot row rub rug
-    rum run rye sac sad sag sap sat saw say sea see set sew sex shy sin sip sir sit six ski sky son
-    sow soy spa spy sub sue sum sun tag tan tap tar tax tea ten tic tie tin tip toe ton too top tow
-    toy try tub tug two up use van vet vow war wax way web wed wet why wig win wit won yes yet zip
-    zoo""".split()  # noqa: SIM905
+    """ace act add age ago aid ail aim air ale ant ape apt arc arm art ash ask ate awe axe bad bag
+    ban bar bat bay bed bee beg bet bib big bin bit bob bog bow box boy bra bud bug bun bus buy
+    bye cab cap car cat cod cog cop cot cow cry cub cue cup cut dab dad dam day den dew die dig
+    dim dip dog don dot dry dub due dug dye ear eat ebb eel egg ego elm end era eve ex eye fad fan
+    far fat fax fed fee few fig fin fit fix flu fly foe fog fox fry fun fur gag gap gas gay gel
+    gem get gin go god got gum gun gut guy gym ham hat hay hem hen hey hi hid hip hit hog hop hot
+    how hub hue hug hum hut ice icy ill ink inn ion ivy jab jam jar jaw jet job jog joy jug key
+    kid kin kit lab lad lag lap law lax lay led leg let lid lie lip lit log lot low mad man map
+    mat men met mid mix mob mom mop mud mug mum nap net new nil nod non now nun nut oak oat odd
+    off oh oil ok old one opt out ova owe owl own pad pal pan pat paw pay pea peg pen pet pie pig
+    pin pit pod pop pot pox pre pro pub pup pus put rag ram ran rat raw ray re red rib rid rig rim
+    rip rob rod rot row rub rug rum run rye sac sad sag sap sat saw say sea see set sew sex shy
+    sin sip sir sit six ski sky son sow soy spa spy sub sue sum sun tag tan tap tar tax tea ten
+    tic tie tin tip toe ton too top tow toy try tub tug two up use van vet vow war wax way web wed
+    wet why wig win wit won yes yet zip zoo""".split()  # noqa: SIM905
 )
 # Clippings that the word list counts as words.
 _CLIPPED = frozenset(
@@ -58,10 +59,11 @@ _IRREGULAR_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLUR
 class English:
     code = "en"
     digraphs = ("ch", "ph", "sh", "th")
+    clinical_stems = ""
     function_words = frozenset(_PARTS_OF_SPEECH)
     number_words = frozenset(
-        """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-        fifty sixty hundred thousand million few several""".split()  # noqa: SIM905
+        """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
+        forty fifty sixty hundred thousand million few several""".split()  # noqa: SIM905
     )
 
     @cached_property

@@ -54,7 +54,8 @@ def _sense_of(row: Row, name: str) -> Sense:
         raise UnabbrError(f"{place}: the {missing} form is empty. Fill it in, or remove the row.")
     if len(short) > MAX_SHORT_LENGTH:
         raise UnabbrError(
-            f"{place}: the short form is over {MAX_SHORT_LENGTH} characters. Are the columns swapped?"
+            f"{place}: the short form is over {MAX_SHORT_LENGTH} characters. "
+            "Check that the columns are not swapped."
         )
     evidence = f"{posixpath.basename(shown(name))}:{row.number}"
     return Sense(short, lemma, form, _frequency_of(row["frequency"], place), evidence)

@@ -95,7 +95,7 @@ class Rules:
         return Ruled(end[0], end[0], ", ".join(end[1]))
 
     def apply(self, short: str, form: str, lemma: str, language: Language) -> Ruled | None:
-        """As `resolve`, with the new sense inflected as `form` was. Call it once for each triple."""
+        """As `resolve`, with the new sense inflected as `form` was. Not cached."""
         ruled = self.resolve(short, lemma)
         if ruled is None or ruled.lemma is None or form.casefold() == lemma.casefold():
             return ruled

@@ -7,12 +7,19 @@ from functools import lru_cache
 from abbr_core.languages.english import singular_word
 
 _POSSESSIVE = re.compile(r"['’]s\b")
-_WORDS = re.compile(r"[^\W\d_]+|\d+|\+")
+_WORDS = re.compile(r"[^\W\d_]+|\d+|\+|(?<=\()[-−](?=\))")
+_AMERICAN = {
+    "ae": "e", "oe": "e", "sulph": "sulf", "trophi": "tropi", "our": "or", "isation": "ization",
+    "ised": "ized", "ising": "izing", "centre": "center", "fibre": "fiber", "litre": "liter",
+    "metre": "meter", "programme": "program",
+}  # fmt: skip
+_BRITISH = re.compile("|".join(_AMERICAN))
 
 
 def is_plural_short(short: str) -> bool:
-    """True of `SNPs` and `mAbs`, but not of `AIDS`, `Ras` or `Ms`."""
-    return len(short) > 2 and short[-1] == "s" and sum(map(str.isupper, short)) > short[0].isupper()
+    """True of `SNPs` and `mAbs`, but not of `AIDS`, `Ras`, `Ms` or `Vss`."""
+    one_s = len(short) > 2 and short[-1] == "s" and short[-2] != "s"
+    return one_s and sum(map(str.isupper, short)) > short[0].isupper()
 
 
 def singular_short(short: str) -> str:
@@ -21,6 +28,7 @@ def singular_short(short: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def long_key(long: str) -> str:
-    """The same for long forms that differ only in case, hyphens, spaces or English plurals."""
+    """The same for long forms that differ in case, hyphens, articles, plurals or spelling."""
     text = _POSSESSIVE.sub("", unicodedata.normalize("NFC", long).casefold())
-    return "".join(map(singular_word, _WORDS.findall(text))) or text
+    key = " ".join(singular_word(word) for word in _WORDS.findall(text) if word != "the")
+    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], key).replace(" ", "") or text

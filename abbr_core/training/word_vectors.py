@@ -3,7 +3,7 @@
 import os
 import tempfile
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -48,11 +48,11 @@ def train_word_vectors(
     sentences: Iterable[Sequence[str]],
     settings: Word2VecSettings,
     seed: int = 0,
-    keep: frozenset[str] = frozenset(),
+    keep: Container[str] = frozenset(),
 ) -> WordVectors:
     """Reads `sentences` once, in flat memory. No word may hold white space.
 
-    The words in `keep` get a vector however rare they are.
+    The words in `keep` get a vector however rare they are; it may fill as `sentences` is read.
     """
     from gensim.models import Word2Vec
     from gensim.utils import RULE_DEFAULT, RULE_KEEP

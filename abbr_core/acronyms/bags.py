@@ -1,0 +1,128 @@
+"""Notes as bags of hashed words, and the words next to an acronym's uses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from abbr_core.arrays import Floats, Ints, offsets_of, ranges
+from abbr_core.corpus.hashing import Hashes, hash_strings, mix
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER, SYMBOL, Tokens, tokenize
+
+_STEM_LENGTH = {"en": 8, "pl": 6}
+_NEAR = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """`counts[row, column]` is how often `hashes[column]` occurs. The hashes are distinct."""
+
+    counts: sparse.csr_array
+    hashes: Hashes
+
+    @classmethod
+    def of(cls, rows: Ints, columns: Ints, hashes: Hashes, size: int) -> "Bags":
+        """Counts each `hashes[columns[i]]` once for `rows[i]`."""
+        distinct, place = np.unique(hashes, return_inverse=True)
+        width = max(len(distinct), 1)
+        cells, counts = np.unique(
+            rows.astype(np.int64) * width + place[columns], return_counts=True
+        )
+        bounds = np.searchsorted(cells, np.arange(size + 1) * width)
+        data = counts.astype(np.float32), (cells % width).astype(np.int32), bounds.astype(np.int32)
+        return cls(sparse.csr_array(data, shape=(size, len(distinct))), distinct)
+
+    def over(self, vocabulary: "Vocabulary") -> sparse.csr_array:
+        """Rows of (1 + log count) * idf, of length one with the unknown words counted in."""
+        place = np.searchsorted(vocabulary.hashes, self.hashes)
+        known = np.append(vocabulary.hashes, np.uint64(0))[place] == self.hashes
+        idf = np.where(known, np.append(vocabulary.idf, 0)[place], vocabulary.unknown_idf)
+        counts, size = self.counts, self.counts.shape[0]
+        weights = (1 + np.log(counts.data)) * idf[counts.indices]
+        rows = np.repeat(np.arange(size), np.diff(counts.indptr))
+        weights /= np.sqrt(np.bincount(rows, weights**2, size))[rows] + 1e-9
+        kept = known[counts.indices]
+        bounds = offsets_of(np.bincount(rows[kept], minlength=size)).astype(np.int32)
+        data = (
+            weights[kept].astype(np.float32),
+            place[counts.indices[kept]].astype(np.int32),
+            bounds,
+        )
+        return sparse.csr_array(data, shape=(size, len(vocabulary.hashes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    hashes: Hashes
+    """Sorted."""
+    idf: Floats
+
+    @property
+    def unknown_idf(self) -> float:
+        return float(self.idf.max(initial=1))
+
+
+def type_hashes(tokens: Tokens, language: str) -> Hashes:
+    """One for each of `tokens.types`; the same for most forms of a word."""
+    stems = pc.utf8_slice_codeunits(tokens.lower_types, 0, _STEM_LENGTH[language])
+    longer = pc.greater(pc.utf8_length(stems), 3)
+    plural_short = pc.match_substring_regex(tokens.types, r"^.*\p{Lu}.*\p{Lu}s$")
+    return hash_strings(pc.if_else(pc.or_(longer, plural_short), pc.utf8_rtrim(stems, "s"), stems))
+
+
+def note_bags(tokens: Tokens, hashes: Hashes, notes: Ints) -> Bags:
+    """A row for each of `notes`."""
+    sizes = np.diff(tokens.note_tokens)[notes]
+    token, row = ranges(tokens.note_tokens[notes], sizes), np.repeat(np.arange(len(notes)), sizes)
+    words = tokens.kind[token] < NUMBER
+    return Bags.of(row[words], tokens.type_id[token[words]], hashes, len(notes))
+
+
+def neighbour_bags(asked: Mentions, hashes: Hashes) -> Bags:
+    """A row for each mention: what stands near any use of its short form in its note."""
+    tokens = asked.tokens
+    _, stem = np.unique(hashes, return_inverse=True)
+    wanted = np.zeros(len(hashes), bool)
+    wanted[stem[tokens.type_id[asked.first]]] = True
+    uses = np.flatnonzero(wanted[stem][tokens.type_id])
+    note = np.searchsorted(tokens.note_tokens, uses, "right") - 1
+    keys = note * len(hashes) + stem[tokens.type_id[uses]]
+    order = np.argsort(keys, kind="stable")
+    own = asked.note * len(hashes) + stem[tokens.type_id[asked.first]]
+    low, high = (np.searchsorted(keys[order], own, side) for side in ("left", "right"))
+    size = np.minimum(high - low, 64)
+    row, first = np.repeat(np.arange(len(asked)), size), uses[order][ranges(low, size)]
+    stop = np.minimum(first + (asked.stop - asked.first)[row], len(tokens))
+
+    around = Mentions(tokens, first, stop).neighbours(_NEAR, _NEAR)
+    words = np.where(tokens.kind[around] == NUMBER, np.uint64(1), hashes[tokens.type_id[around]])
+    # The two tokens that touch a use count by their side, marks too; the others as plain words.
+    side = np.zeros(2 * _NEAR, np.uint64)
+    side[_NEAR - 1 : _NEAR + 1] = 1, 2
+    kept = (around >= 0) & ((side > 0) | (tokens.kind[around] != SYMBOL))
+    features = mix(words + side)[kept]
+    rows = np.broadcast_to(row[:, None], kept.shape)[kept]
+    return Bags.of(rows, np.arange(len(rows)), features, len(asked))
+
+
+def text_bags(texts: list[str], language: str) -> Bags:
+    tokens = tokenize(pa.array(texts, pa.string()))
+    return note_bags(tokens, type_hashes(tokens, language), np.arange(len(texts)))
+
+
+def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others: Ints) -> Floats:
+    """`left[rows[i]] @ right[others[i]]` for each i, a bounded number at a time."""
+    work = np.cumsum(np.diff(left.indptr)[rows] + np.diff(right.indptr)[others])
+    cuts = np.flatnonzero(np.diff(work >> 22)) + 1
+    parts = [
+        left[ours].multiply(right[theirs]).sum(axis=1)
+        for ours, theirs in zip(np.split(rows, cuts), np.split(others, cuts), strict=True)
+    ]
+    return np.concatenate(parts)
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    return np.divide(matrix, np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-9)

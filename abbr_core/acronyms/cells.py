@@ -1,0 +1,166 @@
+"""Prices each character that a long form could hold. All sites lie end to end, and backwards."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abbr_core.acronyms.brackets import CLOSERS, OPENERS, Layout, Sites, character_table
+from abbr_core.acronyms.weights import Weights
+from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
+
+IMPOSSIBLE = -1000.0
+_MAX_LONG_TOKENS = 48
+SMALL, CAPITAL, DIGIT = 1, 2, 3
+_GREEK = dict(zip("αβγδεζηθκλμπστω", "abgdezetklmpsto", strict=True))
+_NUMBER_WORDS = pa.array(
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
+     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
+)  # fmt: skip
+# The function words that names are made with; the others (`was`, `which`) belong to clauses.
+_LINKS = pa.array(
+    ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "per", "the", "to", "with",
+     "dla", "do", "ds", "i", "im", "na", "nad", "o", "od", "oraz", "przeciw", "przy", "w", "z"]
+)  # fmt: skip
+_VOWELS, _PREFIX_ENDS = character_table("aeiou"), character_table("oyi")
+_NEWLINES = character_table("\r\n")
+_STOPS, _BARRIERS = character_table("."), character_table(";?!=<>%•|")
+
+
+@cache
+def letter_tables() -> tuple[Ints, Ints]:
+    """For each code point, the plain letter that it counts as, and its case (0: no letter)."""
+    plain, case = np.arange(0x501, dtype=np.int16), np.zeros(0x501, np.int8)
+    for code_point in range(0x500):
+        if (character := chr(code_point)).isalnum():
+            base = unicodedata.normalize("NFD", character.lower())[0].replace("ł", "l")
+            plain[code_point] = ord(_GREEK.get(base, base))
+            case[code_point] = DIGIT if base.isdigit() else SMALL + character.isupper()
+    return plain, case
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The characters where long forms may lie. Each site's run opens with an empty cell."""
+
+    offsets: Ints
+    token: Ints
+    plain: Ints
+    is_initial: Bools
+    gain: Floats
+    """What a letter earns by matching here."""
+    finish: Floats
+    """What it costs to have the long form begin here."""
+
+
+def cells_of(
+    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: pa.Array, w: Weights
+) -> Cells:
+    plain_of, case_of = letter_tables()
+    size = np.minimum(sites.long_stop - sites.long_floor, 12 + 6 * letter_count)
+    size = np.minimum(size, _MAX_LONG_TOKENS)
+    token, site, heads = -ranges(1 - sites.long_stop, size), owners(size), offsets_of(size)[:-1]
+
+    def running(values: Floats | Ints) -> Floats:
+        total = np.cumsum(values, dtype=np.float64)
+        return total - (total[heads] - values[heads])[site]  # type: ignore[no-any-return]
+
+    kind, start, end = tokens.kind[token], tokens.start[token], tokens.end[token]
+    first = tokens.code_points[start]
+    closes = CLOSERS.take(first, mode="clip")
+    depth = running(closes.astype(np.int8) - OPENERS.take(first, mode="clip"))
+    known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words])
+    entry = pc.index_in(tokens.lower_types, known).fill_null(-1).to_numpy()[tokens.type_id[token]]
+    joined = tokens.glued[token] & (token > sites.long_floor[site])
+    # `A` in `vitamin A` is a name, not an article.
+    named = (end - start == 1) & (case_of.take(first, mode="clip") == CAPITAL)
+    function = (entry >= len(_NUMBER_WORDS)) & ~named
+
+    skip = np.where(joined, w.skip_after_hyphen, w.skip_word)
+    skip[heads] = np.maximum(skip[heads], w.skip_last_word)
+    skip[function] = w.skip_function_word
+    skip[function & (entry >= len(_NUMBER_WORDS) + len(_LINKS))] = w.skip_clause_word
+    skip[kind == NUMBER] = w.skip_number
+    skip[depth > 0] = w.skip_in_brackets
+    skip[kind == SYMBOL] = 0
+    passing = skip + _punctuation(tokens, token, first, depth, w)
+    passing[heads] = np.where(function[heads], w.end_at_function_word, 0) + skip[heads]
+    passing[heads[(kind[heads] == SYMBOL) & ~closes[heads] & (first[heads] != ord("+"))]] = (
+        IMPOSSIBLE
+    )
+    passed = running(passing)
+
+    finish = passed + joined * w.start_after_hyphen + function * w.start_at_function_word
+    finish += (depth > 0) * w.start_in_brackets
+    bounded = (sites.layout >= Layout.LONG_IN_BRACKETS)[site]
+    finish += bounded * (token - sites.long_floor[site]) * w.start_late
+    initial = np.where(joined, w.initial_after_hyphen, w.initial)
+    initial[function] = w.initial_of_function_word
+    initial[kind == NUMBER] = w.digit
+    initial += (depth > 0) * w.match_in_brackets
+
+    # The words that no alignment could pay to reach are not spelled out.
+    kept = (kind != SYMBOL) & (passed > w.skip_word * (letter_count[site] + 4))
+    lengths = np.where(kept, np.minimum(end - start, 60), 0)
+    lengths[heads] += 1
+    owner = owners(lengths)
+    bounds = offsets_of(lengths)
+    place = start[owner] + (bounds[1:][owner] - 1 - np.arange(len(owner)))
+    characters = tokens.code_points.take(place, mode="clip")
+    characters[bounds[heads]] = 0
+    plain = plain_of.take(characters, mode="clip")
+
+    gain = np.where(_VOWELS.take(plain, mode="clip"), w.inner_vowel, w.inner_consonant)
+    after_prefix = np.append(_PREFIX_ENDS.take(plain[1:], mode="clip"), False)
+    gain[after_prefix & (place - start[owner] >= 2)] = w.inner_after_prefix
+    gain[case_of.take(characters, mode="clip") >= CAPITAL] = w.inner_capital
+    initials = bounds[1:][kept] - 1
+    gain[initials] = (initial - skip)[kept]
+    # `two-dimensional (2D)`: the last letter of a number word stands in for its digit.
+    numbers = np.flatnonzero(kept & (entry >= 0) & (entry < len(_NUMBER_WORDS)))
+    last_letters = bounds[numbers + 1] - (end - start)[numbers]
+    plain[last_letters] = ord("1") + entry[numbers] % 9
+    gain[last_letters] = w.digit - skip[numbers]
+    is_initial = np.zeros(len(owner), bool)
+    is_initial[initials] = is_initial[last_letters] = True
+    finish = finish[owner] + ~is_initial * w.start_inside_word
+    finish[bounds[heads]] = IMPOSSIBLE
+    return Cells(
+        np.append(bounds[heads], len(owner)), token[owner], plain, is_initial, gain, finish
+    )
+
+
+def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Weights) -> Floats:
+    """The cost of running back over each token, if it ends a clause, a sentence or a line."""
+    cost = np.zeros(len(token))
+    apart = ~tokens.glued[token + 1]
+    cost[(first == ord(",")) & apart] = w.skip_comma
+    cost[(first == ord(":")) & apart] = w.skip_possible_end
+    cost[(_BARRIERS.take(first, mode="clip") & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
+
+    _, case_of = letter_tables()
+    stops = np.flatnonzero(_STOPS.take(first, mode="clip"))
+    at = token[stops]
+    capital_next = case_of.take(tokens.code_points[tokens.start[at + 1]], mode="clip") == CAPITAL
+    after_word = (tokens.end[at - 1] - tokens.start[at - 1] > 3) | (tokens.kind[at - 1] != WORD)
+    cost[stops] = np.select(
+        [after_word & (capital_next | apart[stops]), capital_next & apart[stops]],
+        [IMPOSSIBLE, w.skip_possible_end],
+    )
+
+    # A line may be wrapped in mid-phrase, but a blank line ends one.
+    gap_start, gap_end = tokens.end[token], tokens.start.take(token + 1, mode="clip")
+    gaps = np.flatnonzero(
+        (gap_end - gap_start > 1)
+        | _NEWLINES.take(tokens.code_points.take(gap_start, mode="clip"), mode="clip")
+    )
+    if len(gaps):
+        spaces = tokens.slices(gap_start[gaps], np.maximum(gap_end, gap_start)[gaps])
+        breaks = pc.count_substring(spaces, "\n").to_numpy()
+        capital_next = case_of.take(tokens.code_points[gap_end[gaps]], mode="clip") == CAPITAL
+        cost[gaps] += np.where(breaks > 1, IMPOSSIBLE, breaks * capital_next * w.skip_possible_end)
+    return cost

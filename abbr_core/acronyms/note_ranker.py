@@ -1,0 +1,171 @@
+"""Ranks an acronym's mined senses, and "none of them", by the whole note.
+
+Each sense has a profile: the mean of the notes that use it. A small network, shared by all
+acronyms, turns a note's likeness to each profile into probabilities.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from abbr_core.acronyms.bags import (
+    Vocabulary,
+    neighbour_bags,
+    note_bags,
+    row_dots,
+    type_hashes,
+    unit_rows,
+)
+from abbr_core.acronyms.inventory import (
+    SENSES_FILE,
+    Candidates,
+    Inventory,
+    answers_of,
+    questions_of,
+)
+from abbr_core.arrays import Floats, Ints
+from abbr_core.models.protocol import Answers
+from abbr_core.models.storage import ModelFolder
+from abbr_core.text.mentions import Mentions
+
+KIND = "note-ranker"
+WEIGHTS_FILE = "weights.safetensors"
+Arrays = Mapping[str, NDArray[Any]]
+
+_SPARSE = ("words", "neighbours", "name")
+_DENSE = ("topic", "name_topic")
+
+
+@dataclass(frozen=True, eq=False)
+class Contexts:
+    """What is known of each question: its note's words and topic, and its uses' neighbours."""
+
+    note: Ints
+    """Each question's row in `words` and `topic`."""
+    words: sparse.csr_array
+    topic: Floats
+    neighbours: sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """A row for each sense."""
+
+    words: sparse.csr_array
+    neighbours: sparse.csr_array
+    name: sparse.csr_array
+    """The words of the long form, with weights that add up to one."""
+    topic: Floats
+    name_topic: Floats
+    notes: Ints
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {name: getattr(self, name).astype(np.float16) for name in _DENSE}
+        for name in _SPARSE:
+            matrix = getattr(self, name)
+            arrays[f"{name}.data"] = matrix.data.astype(np.float16)
+            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in ("indices", "indptr")}
+            arrays[f"{name}.shape"] = np.array(matrix.shape)
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, notes: Ints) -> "Profiles":
+        matrices = {name: arrays[name].astype(np.float32) for name in _DENSE}
+        for name in _SPARSE:
+            data, *rest = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
+            shape = tuple(arrays[f"{name}.shape"])
+            matrices[name] = sparse.csr_array((data.astype(np.float32), *rest), shape=shape)
+            matrices[name].check_format()  # type: ignore[attr-defined]
+        return cls(**matrices, notes=notes)
+
+    def features(self, contexts: Contexts, candidates: Candidates) -> Floats:
+        """A row for each candidate."""
+        sense, question = candidates.sense, candidates.owner
+        note = contexts.note[question]
+        topic = contexts.topic[note]
+        likeness = [
+            np.sqrt(row_dots(contexts.words, note, self.words, sense)) * 2,
+            np.sqrt(row_dots(contexts.neighbours, question, self.neighbours, sense)),
+            row_dots(contexts.words.sign(), note, self.name, sense),
+            np.einsum("ij,ij->i", topic, self.topic[sense]),
+            np.einsum("ij,ij->i", topic, self.name_topic[sense]),
+        ]
+        notes = self.notes[sense].astype(np.float32)
+        total = candidates.total(notes)[question]
+        singletons = candidates.total((notes == 1).astype(np.float32))[question]
+        columns = [
+            *likeness,
+            *(values - candidates.maximum(values)[question] for values in likeness),
+            np.log(notes) / 4,
+            1 / notes,
+            np.log(notes / total) / 4,
+            np.log(total) / 4,
+            singletons / total,
+        ]
+        return np.stack(columns, axis=1).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class NoteRanker:
+    name: str
+    language: str
+    inventory: Inventory
+    words: Vocabulary
+    neighbours: Vocabulary
+    embedding: Floats
+    """From a note's weighted words to its topic."""
+    profiles: Profiles
+    network: Arrays
+
+    @cached_property
+    def shorts(self) -> frozenset[str]:
+        return self.inventory.spellings(self.language)
+
+    def answer(self, mentions: Mentions) -> Answers:
+        questions = questions_of(mentions, self.inventory)
+        senses, confidence = [], np.zeros(0)
+        if len(questions.asked):
+            candidates = questions.candidates
+            features = self.profiles.features(self._contexts(questions.asked), candidates)
+            chances = probabilities(features, candidates, self.network)
+            best = candidates.best(chances)
+            senses = [self.inventory.sense[row] for row in candidates.sense[best].tolist()]
+            confidence = chances[best]
+        return answers_of(self.name, self.language, mentions, questions, senses, confidence)
+
+    def _contexts(self, asked: Mentions) -> Contexts:
+        hashes = type_hashes(asked.tokens, self.language)
+        notes, note = np.unique(asked.note, return_inverse=True)
+        words = note_bags(asked.tokens, hashes, notes).over(self.words)
+        neighbours = neighbour_bags(asked, hashes).over(self.neighbours)
+        return Contexts(note, words, unit_rows(words @ self.embedding), neighbours)
+
+
+def probabilities(features: Floats, candidates: Candidates, network: Arrays) -> Floats:
+    hidden = np.tanh(features @ network["hidden"] + network["hidden_bias"])
+    scores = hidden @ network["output"] + features @ network["direct"] + network["bias"]
+    return candidates.chances(scores)
+
+
+def load(folder: ModelFolder, device: str) -> NoteRanker:
+    inventory = Inventory.from_table(folder.read_table(SENSES_FILE))
+    arrays = folder.read_arrays(WEIGHTS_FILE)
+    words, neighbours = (
+        Vocabulary(arrays[f"{name}.hashes"], arrays[f"{name}.idf"]) for name in _SPARSE[:2]
+    )
+    network = {name[8:]: array for name, array in arrays.items() if name.startswith("network.")}
+    return NoteRanker(
+        folder.name,
+        folder.language,
+        inventory,
+        words,
+        neighbours,
+        arrays["embedding"].astype(np.float32),
+        Profiles.from_arrays(arrays, inventory.notes),
+        network,
+    )

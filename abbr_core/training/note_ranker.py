@@ -1,0 +1,180 @@
+"""Trains the whole-note ranker on `mine`'s output.
+
+The network learns from notes that are held out of the profiles they are compared with. A held-out
+note whose sense no other note has is an example of "none of them", which teaches it to abstain.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from abbr_core.acronyms import note_ranker
+from abbr_core.acronyms.bags import (
+    Bags,
+    Vocabulary,
+    neighbour_bags,
+    note_bags,
+    text_bags,
+    type_hashes,
+    unit_rows,
+)
+from abbr_core.acronyms.inventory import SENSES_FILE, Candidates, Inventory
+from abbr_core.acronyms.note_ranker import Contexts, Profiles
+from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
+from abbr_core.corpus.hashing import hash_strings
+from abbr_core.errors import UnabbrError
+from abbr_core.models.storage import write_model
+from abbr_core.training.examples import mentions_of
+from abbr_core.training.mined import NoteExamples
+from abbr_core.training.note_network import fit_network
+from abbr_core.training.request import TrainRequest
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Settings:
+    notes_per_sense: int = 300
+    words: int = 100_000
+    profile_words: int = 600
+    topics: int = 192
+    folds: int = 10
+    hidden: int = 24
+    steps: int = 200
+    rules: str | None = None
+
+
+def train(request: TrainRequest) -> Mapping[str, Any]:
+    if request.pretrain or request.base:
+        raise UnabbrError("A ranker for `mine` output takes no --pretrain or --base. Leave it out.")
+    settings, language = request.settings(Settings()), request.language
+    examples = NoteExamples(request, settings.notes_per_sense, settings.rules)
+    word_bags, near_bags, labels, sources = [], [], [], []
+    for batch in examples:
+        mentions = mentions_of(batch)
+        hashes = type_hashes(mentions.tokens, language)
+        word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
+        near_bags.append(neighbour_bags(mentions, hashes))
+        labels += zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True)
+        sources.append(hash_strings(batch["source_id"], request.seed))
+    inventory = examples.inventory()
+    sense = np.array([inventory.row_of(*label) for label in labels])
+    log.info("%d notes' uses of %d senses", len(sense), len(inventory))
+
+    names = text_bags(inventory.sense, language)
+    vocabularies = [_vocabulary(bags, settings.words) for bags in (word_bags, near_bags)]
+    words, neighbours = (
+        sparse.vstack([bag.over(vocabulary) for bag in bags], format="csr")
+        for bags, vocabulary in zip((word_bags, near_bags), vocabularies, strict=True)
+    )
+    embedding = _embedding(words, settings.topics, request.seed)
+    contexts = Contexts(np.arange(len(sense)), words, unit_rows(words @ embedding), neighbours)
+    builder = _ProfileBuilder(
+        contexts,
+        sense,
+        inventory,
+        names.over(vocabularies[0]),
+        text_bags(inventory.short, language).over(vocabularies[0]).sign(),
+        embedding,
+        settings.profile_words,
+    )
+    fold = np.concatenate(sources) % np.uint64(settings.folds)
+    held_out = [builder.held_out(fold == number) for number in range(settings.folds)]
+    features, counts, right = (np.concatenate(column) for column in zip(*held_out, strict=True))
+    network, figures = fit_network(
+        features, counts, right, settings.hidden, settings.steps, request.seed
+    )
+
+    arrays = builder.profiles(np.ones(len(sense), bool)).to_arrays()
+    arrays["embedding"] = embedding.astype(np.float16)
+    arrays |= {f"network.{name}": array for name, array in network.items()}
+    for name, vocabulary in zip(("words", "neighbours"), vocabularies, strict=True):
+        arrays |= {f"{name}.hashes": vocabulary.hashes, f"{name}.idf": vocabulary.idf}
+    figures = {"short_forms": len(inventory.spans), "senses": len(inventory), **figures}
+    files = {SENSES_FILE: inventory.to_table(), note_ranker.WEIGHTS_FILE: arrays}
+    recipe = vars(replace(settings, rules=examples.rules.fingerprint))
+    description = {"settings": recipe, "seed": request.seed, "figures": figures}
+    write_model(request.output, note_ranker.KIND, language, description, files)
+    return figures
+
+
+def _vocabulary(bags: Sequence[Bags], size: int) -> Vocabulary:
+    """The words of the most notes; those of one note only, if there is room in a small corpus."""
+    hashes, place = np.unique(np.concatenate([bag.hashes for bag in bags]), return_inverse=True)
+    per_bag = [np.bincount(bag.counts.indices, minlength=len(bag.hashes)) for bag in bags]
+    notes = np.bincount(place, np.concatenate(per_bag))
+    total = sum(bag.counts.shape[0] for bag in bags)
+    kept = np.argsort(-notes, kind="stable")[:size]
+    kept = np.sort(kept[notes[kept] > (total > 2_000)])
+    return Vocabulary(hashes[kept], np.log((total + 1) / notes[kept]).astype(np.float32))
+
+
+def _embedding(words: sparse.csr_array, topics: int, seed: int) -> Floats:
+    """Latent semantic analysis, less its first direction, which all notes share."""
+    from sklearn.utils.extmath import randomized_svd
+
+    size = min(topics + 1, *words.shape)
+    _, _, directions = randomized_svd(words, size, n_iter=3, random_state=seed % 2**32)
+    return np.ascontiguousarray(directions[1:].T)
+
+
+@dataclass(frozen=True, eq=False)
+class _ProfileBuilder:
+    contexts: Contexts
+    sense: Ints
+    inventory: Inventory
+    names: sparse.csr_array
+    own_words: sparse.csr_array
+    """Each sense's short form, which is in all its notes and so says nothing."""
+    embedding: Floats
+    size: int
+
+    def profiles(self, taught: Bools, rows: Ints | slice = slice(None)) -> Profiles:
+        """Of the senses in `rows`, from the `taught` notes."""
+        shape = len(self.inventory), len(self.sense)
+        notes = np.flatnonzero(taught)
+        ones = np.ones(len(notes), np.float32)
+        members = sparse.csr_array((ones, (self.sense[notes], notes)), shape=shape)[rows]
+        share = members.sum(axis=1) / np.bincount(self.sense)[rows]
+        words, names = members @ self.contexts.words, self.names[rows]
+        words = words - words.multiply(self.own_words[rows])
+        return Profiles(
+            words=_largest(words, self.size),
+            neighbours=_largest(members @ self.contexts.neighbours, self.size),
+            name=sparse.csr_array(names.multiply(names)),
+            topic=unit_rows(members @ self.contexts.topic),
+            name_topic=unit_rows(names @ self.embedding),
+            notes=np.rint(share * self.inventory.notes[rows]).astype(np.int64),
+        )
+
+    def held_out(self, held: Bools) -> tuple[Floats, Ints, Bools]:
+        """For the held notes: their candidates' features, how many each has, and which is right."""
+        notes = np.flatnonzero(held)
+        spans = np.array(list(self.inventory.spans.values()))
+        first, count = spans[owners(spans[:, 1])[self.sense[notes]]].T
+        sense, owner = ranges(first, count), owners(count)
+        taught = np.bincount(self.sense[~held], minlength=len(self.inventory))[sense] > 0
+        sense, owner = sense[taught], owner[taught]
+        asked, counts = np.unique(owner, return_counts=True)
+        rows, place = np.unique(sense, return_inverse=True)
+        contexts = replace(
+            self.contexts, note=notes[asked], neighbours=self.contexts.neighbours[notes[asked]]
+        )
+        features = self.profiles(~held, rows).features(contexts, Candidates(place, counts))
+        return features, counts, sense == self.sense[notes[owner]]
+
+
+def _largest(matrix: sparse.csr_array, size: int) -> sparse.csr_array:
+    """Each row cut to its `size` largest entries, and scaled to unit length."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > size):
+        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        values[np.argsort(-values, kind="stable")[size:]] = 0
+    matrix.eliminate_zeros()
+    matrix.sort_indices()
+    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+    return matrix
