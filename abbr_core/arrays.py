@@ -3,11 +3,23 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+
+
+def flags(array: pa.BooleanArray) -> Bools:
+    """An Arrow condition (none null) as a NumPy mask."""
+    mask: Bools = array.to_numpy(zero_copy_only=False)
+    return mask
+
+
+def is_any(code_points: Ints, characters: str) -> Bools:
+    found: Bools = (code_points[..., None] == [ord(c) for c in characters]).any(axis=-1)
+    return found
 
 
 def offsets_of(lengths: Ints) -> Ints:

@@ -11,6 +11,7 @@ from abbr_core.lexicon.senses import Sense, read_lexicon
 
 LEMMA_COUNTS = Path(__file__).with_name("polish_lemmas.tsv")
 COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
+CLINICAL_STEMS = Path(__file__).with_name("polish_clinical_stems.txt")
 LONGEST_DOUBTFUL_WORD = 5
 
 
@@ -33,6 +34,10 @@ class Polish:
         miliona miliony milionów mld miliard miliarda miliardy miliardów bln biliona
         bilionów""".split()  # noqa: SIM905
     )
+
+    @cached_property
+    def clinical_stems(self) -> str:
+        return "|".join(CLINICAL_STEMS.read_text("utf-8").split())
 
     @cached_property
     def senses(self) -> Sequence[Sense]:
@@ -98,5 +103,6 @@ def plausibility(reading: Reading, word: str) -> float:
     rare_form = reading.part_of_speech in ("impt", "depr") or ":voc:" in reading.tag
     name_in_lower_case = reading.lemma[:1].isupper() and word[0].islower()
     weight = 0.05 ** (reading.is_marked + rare_form + 2 * name_in_lower_case)
+    weight *= (0.3 if ":pl:" in reading.tag else 1) * (0.1 if ":dat:" in reading.tag else 1)
     # A verb's count says little about its participles and gerunds, which have homonyms.
     return weight * (0.05 if reading.part_of_speech in ("ger", "ppas", "pact") else 1)

@@ -55,7 +55,9 @@ def _declension(reading: Reading) -> Paradigm:
 
 
 def _conjugation(reading: Reading) -> Paradigm:
-    forms = [f for f in generate(reading.lexeme) if ":neg" not in f.tag and ":ger" not in f":{f.tag}"]
+    forms = [
+        f for f in generate(reading.lexeme) if ":neg" not in f.tag and ":ger" not in f":{f.tag}"
+    ]
     return _paradigm(sorted(forms, key=lambda f: f.part_of_speech == "ppas"), like=reading.form)
 
 
@@ -89,7 +91,9 @@ def _of_word(word: str) -> Paradigm:
     nouns = _nominatives(word, "subst")
     for reading in nouns:
         # Homonyms add their genders: a woman's title (`profesor`) does not inflect.
-        if reading is nouns[0] or not (reading.is_marked or reading.is_name or ":sg" not in reading.tag):
+        if reading is nouns[0] or not (
+            reading.is_marked or reading.is_name or ":sg" not in reading.tag
+        ):
             paradigm = _declension(reading) | paradigm
     for reading in _nominatives(word, "adj")[:1]:
         paradigm = paradigm | _declension(reading)

@@ -31,6 +31,10 @@ class Language(Protocol):
         """Words that a unit can follow, in lower case."""
 
     @property
+    def clinical_stems(self) -> str:
+        """A pattern that finds clinicians' words in lower case; empty to take no note as theirs."""
+
+    @property
     def senses(self) -> Sequence[Sense]:
         """The lexicon that we wrote."""
 

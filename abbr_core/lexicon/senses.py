@@ -21,6 +21,12 @@ class Cue(IntFlag):
 
 
 FORWARD_CUES = Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
+NUMERIC_CUES = (
+    Cue.AFTER_NUMBER | Cue.AFTER_YEAR | Cue.AFTER_ROMAN | Cue.AFTER_SLASH | Cue.BEFORE_NUMBER
+)
+
+SETTLED_CONFIDENCE = 0.99
+"""Of a sense that its cues leave without a rival."""
 
 # In a lexicon, `_` stands for the short form.
 _CUE_PATTERNS = dict(
@@ -47,6 +53,15 @@ class Sense:
     """Beside one of these cues, the short form has no other sense."""
     domain: str = ""
     """`clinical` or `general` for a sense that is out of place in the other kind of note."""
+
+    def needs_in(self, clinical: bool) -> int:
+        """`needs`, in a note of that kind; 0 where the sense has no place."""
+        if self.domain == "clinical" and not clinical:
+            return self.settled_by
+        return 0 if self.domain == "general" and clinical else int(self.needs)
+
+    def settled_in(self, clinical: bool) -> int:
+        return self.settled_by & self.needs_in(clinical)
 
 
 def read_lexicon(path: Path) -> list[Sense]:

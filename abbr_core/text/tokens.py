@@ -87,6 +87,30 @@ class Tokens:
     def lower_types(self) -> pa.StringArray:
         return pc.utf8_lower(self.types)
 
+    def spellings(self, places: Ints) -> pa.StringArray:
+        """The token at each place, as `types` has it; empty at -1."""
+        return self.types.take(pa.array(self.type_id[places], mask=places < 0)).fill_null("")
+
+    def initials(self, places: Ints) -> Ints:
+        """The first code point of the token at each place; 0 at -1."""
+        return np.where(places < 0, 0, self.code_points[self.start[places]])
+
+    def kinds(self, places: Ints) -> Ints:
+        """The kind of the token at each place; `SPACE` at -1."""
+        return np.where(places < 0, SPACE, self.kind[places])
+
+    def opens_line(self, places: Ints) -> Bools:
+        """Whether the token at each place is the first of its line."""
+        return self._line_openers[places]
+
+    @cached_property
+    def _line_openers(self) -> Bools:
+        openers = np.zeros(len(self) + 1, bool)
+        breaks = np.flatnonzero((self.code_points == ord("\n")) | (self.code_points == ord("\r")))
+        openers[np.searchsorted(self.start, breaks.astype(np.int32))] = True
+        openers[self.note_tokens] = True
+        return openers
+
     def slices(self, start: Ints, end: Ints) -> pa.StringArray:
         """`text[start:end]` for each pair."""
         data, byte_offsets = self._utf8

@@ -1,0 +1,98 @@
+"""Each piece beside each of its candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
+from abbr_core.corpus.hashing import Hashes
+from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
+from abbr_core.ranker.candidates import KEEP, Candidates, Inventory
+from abbr_core.ranker.features import STEM
+from abbr_core.text.cues import cues_of
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.note_kinds import clinical_notes
+from abbr_core.text.tokens import compose
+
+FACT_COUNT = 45
+_CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pair `i` is piece `piece[i]` with row `candidate[i]` of `candidates`, in order of piece."""
+
+    candidates: Candidates
+    piece: Ints
+    candidate: Ints
+    place: Ints
+    """The candidate's place among its short form's: `OTHER`, `KEEP`, then the senses."""
+    cues: Ints
+    clinical: Ints
+    """This and `cues` are by pair, as the piece has them."""
+
+    def __len__(self) -> int:
+        return len(self.piece)
+
+    def take(self, which: Ints | Bools) -> "Pairs":
+        columns = (self.piece, self.candidate, self.place, self.cues, self.clinical)
+        return Pairs(self.candidates, *(column[which] for column in columns))
+
+    def facts(self, topic: Hashes, own: Floats | None = None) -> Floats:
+        """What generalises from one short form to another.
+
+        `topic` is by pair. In training, `own` is each pair's share of its piece's own label, which
+        is taken out of the counts, so that they are trusted only as far as they foretell.
+        """
+        known, row = self.candidates, self.candidate
+        count, short_count = known.count[row], known.short_count[row]
+        lemma_count = known.lemma_count[row]
+        if own is not None:
+            count, lemma_count = (np.maximum(total - own, 0) for total in (count, lemma_count))
+            short_count = np.maximum(short_count - 1, 0)
+        needs = known.needs[row, self.clinical]
+        met = needs & self.cues
+        columns = [
+            count > 0,
+            np.log1p(count) / 2,
+            np.log((count + 0.1) / (short_count + 1)) / 4,
+            np.log1p(short_count) / 4,
+            np.log1p(lemma_count) / 3,
+            met != 0,
+            met & ~Cue.ANYWHERE != 0,
+            met & NUMERIC_CUES != 0,
+            known.settled_by[row, self.clinical] & self.cues != 0,
+            (needs != 0) & (met == 0),
+            (topic == known.lemma_features[row, STEM, None]).any(axis=1),
+        ]
+        parts = [known.facts[row], np.stack(columns, axis=1), self.cues[:, None] & _CUE_FLAGS != 0]
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def pairs_of(pieces: Mentions, inventory: Inventory, prune: bool = True) -> Pairs:
+    """With `prune`, a piece whose cues settle it is paired only with what they leave open."""
+    shorts = compose(pieces.short).dictionary_encode()
+    spellings, which = shorts.dictionary.to_pylist(), shorts.indices.to_numpy()
+    groups = [inventory.of(written) for written in spellings]
+    known, offsets = Candidates.joined(groups), offsets_of(np.array([len(g) for g in groups]))
+    cues = cues_of(pieces, inventory.language)
+    clinical = clinical_notes(pieces.tokens, inventory.language)[pieces.note].astype(np.int64)
+
+    settling = np.bitwise_or.reduceat(known.settled_by, offsets[:-1])[which, clinical] & cues
+    settling[np.logical_or.reduceat(known.taught, offsets[:-1])[which] | (not prune)] = 0
+    # The lexicon's senses come first, so a settled piece need not look past the last of them.
+    listed = np.where(known.settled_by.any(axis=1), np.arange(len(known)) + 1, 0)
+    stops = np.where(settling, np.maximum.reduceat(listed, offsets[:-1])[which], offsets[which + 1])
+    lengths = stops - offsets[which]
+    piece, candidate = owners(lengths), ranges(offsets[which], lengths)
+    place = candidate - offsets[which[piece]]
+    pairs = Pairs(known, piece, candidate, place, cues[piece], clinical[piece])
+
+    dotted = np.array([written.endswith(".") for written in spellings])[which]
+    goes_on = dotted & (cues & (Cue.BEFORE_NUMBER | Cue.BEFORE_WORD) != 0)
+    may_be_word = known.is_word[offsets[which]] & (settling & NUMERIC_CUES == 0) & ~goes_on
+    return pairs.take(
+        (settling[piece] == 0)
+        | (known.settled_by[candidate, pairs.clinical] & pairs.cues != 0)
+        | ((place == KEEP) & may_be_word[piece])
+    )

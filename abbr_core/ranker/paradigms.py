@@ -1,0 +1,52 @@
+"""Which form of a lemma each grammatical tag stands for."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from abbr_core.arrays import Floats, Ints
+from abbr_core.languages.protocol import Language
+
+MAX_TAGS = 160
+
+
+class Paradigm(NamedTuple):
+    forms: tuple[str, ...]
+    form_of_tag: Ints
+    """An index into `forms` for each of the model's tags; -1 where the lemma lacks the tag."""
+
+
+class Paradigms:
+    def __init__(self, language: Language, tags: Sequence[str], learning: bool = False) -> None:
+        self._language, self._learning = language, learning
+        self._index = {tag: index for index, tag in enumerate(tags)}
+        self.of = lru_cache(maxsize=1 << 15)(self._build)
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self._index)
+
+    def _build(self, lemma: str) -> Paradigm:
+        inflections = self._language.inflections(lemma)
+        form_of_tag = np.full(MAX_TAGS, -1, np.int8)
+        for index, inflection in enumerate(inflections[:127]):
+            for tag in inflection.tags:
+                if self._learning and len(self._index) < MAX_TAGS:
+                    self._index.setdefault(tag, len(self._index))
+                if tag in self._index:
+                    form_of_tag[self._index[tag]] = index
+        return Paradigm(tuple(inflection.form for inflection in inflections), form_of_tag)
+
+
+def form_probabilities(tag_scores: Floats, form_of_tag: Ints) -> Floats:
+    """For each row, the probability of each of its forms: the sum over the form's tags."""
+    count, width = len(form_of_tag), int(form_of_tag.max(initial=0)) + 1
+    row, tag = np.nonzero(form_of_tag >= 0)
+    weights = np.exp(tag_scores[row, tag].clip(-60, 60))
+    mass = np.bincount(row * width + form_of_tag[row, tag], weights, count * width)
+    mass = mass.reshape(count, width).astype(np.float64)
+    mass[:, 0] += 1e-30  # a lemma with no known tag stays as it is
+    probabilities: Floats = mass / mass.sum(axis=1, keepdims=True)
+    return probabilities

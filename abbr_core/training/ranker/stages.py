@@ -1,0 +1,121 @@
+"""`unabbr train --kind ranker`, from start to finish."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from abbr_core.errors import UnabbrError
+from abbr_core.languages import get_language
+from abbr_core.models.loading import load_folder, open_model
+from abbr_core.models.storage import CHECKPOINT
+from abbr_core.ranker.candidates import Inventory
+from abbr_core.ranker.learnt import LearntSenses
+from abbr_core.ranker.model import Ranker
+from abbr_core.ranker.paradigms import Paradigms
+from abbr_core.training.ranker.calibration import calibrated
+from abbr_core.training.ranker.labels import learn_senses
+from abbr_core.training.ranker.pretraining import (
+    BATCH_ROWS,
+    CHUNK_ROWS,
+    Lesson,
+    lessons_of,
+    pretrain,
+)
+from abbr_core.training.ranker.tuning import Exercises, Tuning, tune_general, tune_own
+from abbr_core.training.ranker.weights import arrays_of, fresh_weights, tensors_of, with_sense_rows
+from abbr_core.training.request import TrainRequest
+
+_log = logging.getLogger(__name__)
+
+_REVISION_ROWS = 128
+_FEWEST_TO_CALIBRATE = 500
+
+
+@dataclass(frozen=True)
+class Settings(Tuning):
+    pretrain_epochs: float = 1.0
+    """0 only revises `--pretrain` while tuning, for a `--base` that has already learnt it."""
+    calibrate: bool = True
+    """Fits the confidences on a fifth of DATA, at the cost of tuning twice."""
+
+
+def train(request: TrainRequest) -> Mapping[str, Any]:
+    settings = request.settings(Settings())
+    examples = request.examples()
+    torch.manual_seed(request.seed)
+    ranker = _starting_point(request)
+    if request.pretrain and settings.pretrain_epochs:
+        ranker = _pretrained(ranker, request, settings.pretrain_epochs)
+    if settings.epochs:
+        ranker = tuned(ranker, examples, request, settings)
+    ranker.save(request.output, {"training": {**asdict(settings), "seed": request.seed}})
+    return {"examples": len(examples), "senses": len(ranker.learnt.senses)}
+
+
+def _starting_point(request: TrainRequest) -> Ranker:
+    if request.base is None:
+        return Ranker("", request.language, arrays_of(fresh_weights()), LearntSenses([]), [])
+    folder = open_model(request.base)
+    base = load_folder(folder) if folder.kind == "ranker" else None
+    if not isinstance(base, Ranker) or base.language != request.language:
+        raise UnabbrError(
+            f"--base {request.base} is of the kind {folder.kind} for {folder.language}. Give a "
+            f"ranker for {request.language}, or leave --base out."
+        )
+    return base
+
+
+def _lessons(request: TrainRequest, paradigms: Paradigms, rows: int) -> Iterator[Lesson]:
+    language = get_language(request.language)
+    for epoch in count():
+        yield from lessons_of(request.pretraining(epoch, rows * 16), language, paradigms, rows)
+
+
+def _pretrained(ranker: Ranker, request: TrainRequest, epochs: float) -> Ranker:
+    rows = sum(map(len, request.pretraining(0, CHUNK_ROWS)))
+    if not rows:
+        raise UnabbrError(f"There are no `train` examples in {', '.join(request.pretrain)}.")
+    batch_rows = int(np.clip(rows // 200, 32, BATCH_ROWS))
+    weights = tensors_of(ranker.weights)
+    paradigms = Paradigms(get_language(request.language), ranker.tags, learning=True)
+
+    def so_far() -> Ranker:
+        return replace(ranker, weights=arrays_of(weights), tags=paradigms.tags)
+
+    steps = max(1, round(rows * epochs / batch_rows))
+    lessons = _lessons(request, paradigms, batch_rows)
+    pretrain(weights, lessons, steps, lambda: so_far().save(f"{request.output}/{CHECKPOINT}", {}))
+    return so_far()
+
+
+def tuned(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Settings) -> Ranker:
+    ranker = _fit(start, examples, request, settings)
+    if not settings.calibrate or start.learnt.senses or len(examples) < _FEWEST_TO_CALIBRATE:
+        return ranker
+    held_out = np.random.default_rng(request.seed).random(len(examples)) < 0.2
+    _log.info("tuning again on four fifths of the examples, to calibrate on the rest")
+    trial = _fit(start, examples.filter(~held_out), request, settings)
+    return calibrated(ranker, trial, examples.filter(held_out))
+
+
+def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Settings) -> Ranker:
+    language, random = get_language(request.language), np.random.default_rng(request.seed)
+    labelled, learnt = learn_senses(examples, language, start.learnt)
+    if not labelled.labels:
+        raise UnabbrError("No example has both a form and a lemma. Fill some in.")
+    paradigms = Paradigms(language, start.tags, learning=True)
+    exercises = Exercises(labelled, Inventory(language, learnt), paradigms)
+    weights: dict[str, Tensor] = with_sense_rows(tensors_of(start.weights), learnt.rows)
+    # A model that is already tuned only gains weights for the new senses, so it forgets nothing.
+    if not start.learnt.senses:
+        revision = _lessons(request, paradigms, _REVISION_ROWS) if request.pretrain else None
+        tune_general(weights, exercises, settings, revision, bool(start.tags), random)
+    tune_own(weights, exercises, settings, random)
+    return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)

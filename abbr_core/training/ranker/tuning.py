@@ -1,0 +1,173 @@
+"""Fits the ranker to labelled examples, in two rounds.
+
+The first learns what holds for all short forms, with each example left out of its own counts. The
+second gives each sense weights of its own, to mend what the first gets wrong.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from abbr_core.arrays import Bools, Ints, offsets_of, owners, ranges
+from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
+from abbr_core.ranker.features import local_features, topic_of, window_of
+from abbr_core.ranker.network import Network
+from abbr_core.ranker.pairs import pairs_of
+from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms
+from abbr_core.ranker.scoring import pair_scores
+from abbr_core.training.ranker.labels import Labelled
+from abbr_core.training.ranker.pretraining import Lesson
+from abbr_core.training.ranker.weights import TABLES, marginal_loss, torch_network
+
+GENERAL = ("facts", "fit", "direct", "blend")
+_MOST_STEPS = 1500
+
+
+@dataclass(frozen=True)
+class Tuning:
+    epochs: int = 6
+    general_rate: float = 1e-2
+    network_rate: float = 1e-4
+    own_epochs: int = 4
+    local_rate: float = 0.05
+    words_rate: float = 0.02
+    senses_rate: float = 0.01
+    tags_rate: float = 0.1
+
+
+class Exercises:
+    """The labelled pieces, with their features and candidates."""
+
+    def __init__(self, labelled: Labelled, inventory: Inventory, paradigms: Paradigms) -> None:
+        pieces = labelled.pieces
+        self.window, self.topic = window_of(pieces), topic_of(pieces)
+        self.local = local_features(self.window)
+        self.pairs = pairs = pairs_of(pieces, inventory, prune=False)
+        self.offsets = offsets_of(np.bincount(pairs.piece))
+        self.right = labelled.right(pairs)
+        self.form_of_tag = np.full((len(pieces), MAX_TAGS), -1, np.int8)
+        self.form, self.sense = np.full(len(pieces), -1), np.zeros(len(pieces), np.int64)
+        for pair in np.flatnonzero(self.right & (pairs.place != KEEP)):
+            piece, candidate = pairs.piece[pair], pairs.candidate[pair]
+            label, lemma = labelled.labels[piece][0], pairs.candidates.lemma[candidate]
+            forms, form_of_tag = paradigms.of(lemma)
+            lower = [form.lower() for form in forms]
+            if lemma.lower() == label.lemma.lower() and label.form.lower() in lower:
+                index = lower.index(label.form.lower())
+                if index in form_of_tag and not pairs.candidates.form[candidate]:
+                    self.form_of_tag[piece], self.form[piece] = form_of_tag, index
+                    self.sense[piece] = candidate
+
+    def __len__(self) -> int:
+        return len(self.window)
+
+    def loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
+        state = network.state(self.window[batch])
+        sense_loss = self._sense_loss(network, state, batch, general)
+        return (sense_loss + self._form_loss(network, state, batch)) / len(batch)
+
+    def _sense_loss(self, network: Network, state: Tensor, batch: Ints, general: bool) -> Tensor:
+        lengths = self.offsets[batch + 1] - self.offsets[batch]
+        chosen, piece = ranges(self.offsets[batch], lengths), owners(lengths)
+        pairs, right = self.pairs.take(chosen), self.right[chosen]
+        features = self.local[batch], self.topic[batch]
+        scores = pair_scores(network, pairs, piece, state, *features, own=right.astype(np.float32))
+        known, is_other = pairs.candidates, pairs.place == OTHER
+        allowed = ~is_other
+        if general:
+            # A sense that only this example brought would not have been a candidate for it.
+            allowed = ~(right & (known.only_learnt & (known.count <= 1))[pairs.candidate])
+            right = right & allowed
+            right |= is_other & (np.bincount(piece, right) == 0)[piece]
+
+        def grid(mask: Bools) -> Tensor:
+            cells = np.zeros((len(batch), lengths.max()), bool)
+            cells[piece, pairs.place] = mask
+            return torch.from_numpy(cells)
+
+        table = scores.new_zeros(len(batch), lengths.max())
+        table[piece, pairs.place] = scores
+        return marginal_loss(table, grid(allowed), grid(right))[grid(right).any(1)].sum()
+
+    def _form_loss(self, network: Network, state: Tensor, batch: Ints) -> Tensor:
+        inflected = np.flatnonzero(self.form[batch] >= 0)
+        which, known = batch[inflected], self.pairs.candidates
+        lemmas = network.lemmas(known.lemma_features[self.sense[which]])
+        scores = network.tag_scores(state[inflected], lemmas, known.row[self.sense[which]])
+        form_of_tag = torch.from_numpy(self.form_of_tag[which])
+        right = form_of_tag == torch.from_numpy(self.form[which, None])
+        return marginal_loss(scores, form_of_tag >= 0, right).sum()
+
+
+def tune_general(
+    weights: dict[str, Tensor],
+    exercises: Exercises,
+    tuning: Tuning,
+    revision: Iterator[Lesson] | None,
+    is_pretrained: bool,
+    random: np.random.Generator,
+) -> None:
+    """`revision` keeps what pre-training taught of running text, which PolEval has little of."""
+    general = [name for name in weights if name.partition(".")[0] in GENERAL]
+    layers = [name for name in weights if "." in name and name not in general]
+    rates = dict.fromkeys(general, tuning.general_rate)
+    if is_pretrained:
+        rates |= dict.fromkeys(layers, tuning.network_rate)
+    else:
+        rates |= dict.fromkeys([*layers, *TABLES], 5 * tuning.network_rate)
+    optimizer = torch.optim.AdamW(_groups(weights, rates), fused=True)
+    network = torch_network(weights)
+
+    def loss(batch: Ints) -> Tensor:
+        revised = sum(next(revision).losses(network)) if revision else 0
+        return exercises.loss(network, batch, general=True) + revised
+
+    _descend(optimizer, loss, _batches(len(exercises), tuning.epochs, random))
+
+
+def tune_own(
+    weights: dict[str, Tensor], exercises: Exercises, tuning: Tuning, random: np.random.Generator
+) -> None:
+    rates = {
+        "local": tuning.local_rate,
+        "words": tuning.words_rate,
+        "senses": tuning.senses_rate,
+        "sense_tags": tuning.tags_rate,
+    }
+    optimizer = torch.optim.Adagrad(_groups(weights, rates), initial_accumulator_value=0.01)
+    network = torch_network(weights)
+
+    def loss(batch: Ints) -> Tensor:
+        return exercises.loss(network, batch, general=False) * len(batch)
+
+    _descend(optimizer, loss, _batches(len(exercises), tuning.own_epochs, random))
+    weights["sense_tags"].data[0] = 0  # the row of every sense that has no examples
+
+
+def _groups(weights: dict[str, Tensor], rates: dict[str, float]) -> list[dict[str, object]]:
+    for name, tensor in weights.items():
+        tensor.requires_grad_(bool(rates.get(name)))
+    return [{"params": [weights[name]], "lr": rate} for name, rate in rates.items() if rate]
+
+
+def _batches(count: int, epochs: int, random: np.random.Generator) -> list[Ints]:
+    """Enough steps for a few labels, and not too many for a great many."""
+    size = int(np.clip(count * epochs // _MOST_STEPS, min(64, max(count // 40, 4)), 512))
+    order = np.concatenate([random.permutation(count) for _ in range(epochs)])
+    return [order[at : at + size] for at in range(0, len(order), size)][: _MOST_STEPS * 2]
+
+
+def _descend(
+    optimizer: torch.optim.Optimizer, loss: Callable[[Ints], Tensor], batches: list[Ints]
+) -> None:
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min(1, 2 * (1 - step / len(batches)))
+    )
+    for batch in batches:
+        optimizer.zero_grad()
+        loss(batch).backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+        schedule.step()
