@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from abbr_core.corpus.files import Location, shown
@@ -108,12 +109,19 @@ class Rules:
 
     def with_rule(self, short: str, sense: str, to: str | None) -> "Rules":
         """With one more rule, which replaces any earlier one about that sense."""
-        taken = {rule.name for rule in self.rules}
-        number = len(self.rules) + 1
-        while f"rule-{number}" in taken:
-            number += 1
-        new = Rule(f"rule-{number}", short, sense, to)
-        return Rules([*(rule for rule in self.rules if rule.key != new.key), new])
+        return self.with_rules([Rule("", short, sense, to)])
+
+    def with_rules(self, added: Iterable[Rule]) -> "Rules":
+        """A new rule whose name is empty or taken is given the next free `rule-N`."""
+        rules = {rule.key: rule for rule in self.rules}
+        taken = {"", *(rule.name for rule in self.rules)}
+        free = (name for n in count(len(rules) + 1) if (name := f"rule-{n}") not in taken)
+        for rule in added:
+            if rule.key not in rules or rules[rule.key].to != rule.to:
+                rules.pop(rule.key, None)
+                rules[rule.key] = replace(rule, name=next(free)) if rule.name in taken else rule
+                taken.add(rules[rule.key].name)
+        return Rules(rules.values())
 
     def to_json(self) -> str:
         entries = [

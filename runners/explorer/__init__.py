@@ -1,0 +1,1 @@
+"""The Abbreviation Explorer: a local server and its page."""
