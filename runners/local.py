@@ -56,7 +56,7 @@ def _hiding_unused_modules() -> Iterator[None]:
 
 def launch(run: Run, invocation: Invocation) -> None:
     uncut = run.uncut_files()
-    workers = invocation.workers or _cores()
+    workers = invocation.workers or usable_cores()
     if not uncut and not run.has_much_to_do() and not invocation.beam_arguments:
         run.complete()
         return
@@ -99,7 +99,7 @@ def _stop(driver: multiprocessing.Process, connection: Connection) -> None:
 def _drive(run: Run, workers: int, beam_arguments: list[str], launcher: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, _cores() // workers)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable_cores() // workers)))
     _spare_arrow_pandas()
     with _hiding_unused_modules():
         gc.disable()
@@ -112,9 +112,12 @@ def _drive(run: Run, workers: int, beam_arguments: list[str], launcher: Connecti
     run_pipeline(run, workers, beam_arguments, launcher)
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:  # noqa: PTH123
         quota, period = map(int, limit.read().split())
         cores = min(cores or 1, -(-quota // period))
     return cores or 1
+
+
+_cores = usable_cores

@@ -127,9 +127,9 @@ def _watch(workers: Sequence[BaseProcess], launcher: Connection) -> None:
     assert parent is not None
 
     def watch() -> None:
-        running = {worker.sentinel: worker for worker in workers}
+        running: dict[Any, BaseProcess] = {worker.sentinel: worker for worker in workers}
         while parent.sentinel not in (ended := wait([parent.sentinel, *running])):
-            worker = running.pop(ended[0])  # type: ignore[call-overload]
+            worker = running.pop(ended[0])
             worker.join()
             if worker.exitcode:
                 launcher.send(

@@ -1,11 +1,13 @@
 """Finds the text, the id and the kept fields in a record, and gives each kept field one type."""
 
+import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from abbr_core.corpus.files import shown
 from abbr_core.corpus.options import Reading
@@ -102,6 +104,11 @@ def conformed(values: pa.Array, field: pa.Field, declared: bool, uri: str) -> pa
     """The values as the column's type. Only a declared type turns text into numbers or back."""
     if values.null_count == len(values):
         return pa.nulls(len(values), field.type)
+    if declared and pa.types.is_nested(values.type):
+        as_json = partial(json.dumps, ensure_ascii=False, default=str)
+        values = pa.array([None if v is None else as_json(v) for v in values.to_pylist()])
+    if declared and values.type == pa.string() != field.type:
+        values = pc.if_else(pc.equal(values, ""), None, values)
     common = widened(field.type, values.type)
     if declared or common == field.type or (common and not pa.types.is_nested(common)):
         try:

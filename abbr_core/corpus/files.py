@@ -6,11 +6,12 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from os import PathLike, fspath
-from pathlib import PurePosixPath
-from typing import IO, Any, BinaryIO, cast
+from posixpath import splitext
+from typing import IO, Any, BinaryIO, TypeVar, cast
 
 import fsspec
 import webencodings
@@ -19,12 +20,15 @@ from backports import zstd
 from abbr_core.errors import UnabbrError
 
 Location = str | PathLike[str]
+T = TypeVar("T")
+R = TypeVar("R")
+PARALLEL_REQUESTS = 16
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open, ".gzip": gzip.open, ".bz2": bz2.open, ".xz": lzma.open,
     ".zst": zstd.open, ".zstd": zstd.open,
 }  # fmt: skip
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 
 
 def locate(location: Location) -> tuple[fsspec.AbstractFileSystem, str]:
@@ -55,10 +59,13 @@ def shown(location: Location) -> str:
 
 def suffixes(location: Location) -> tuple[str, str]:
     """The suffixes for content and for compression, in lower case: `(".csv", ".gz")`."""
-    name = PurePosixPath(fspath(location).lower())
-    if name.suffix in _DECOMPRESSORS:
-        return name.with_suffix("").suffix, name.suffix
-    return name.suffix, ""
+    stem, suffix = splitext(fspath(location).lower())
+    return (splitext(stem)[1], suffix) if suffix in _DECOMPRESSORS else (suffix, "")
+
+
+def is_storage_error(error: Exception) -> bool:
+    library = type(error).__module__.partition(".")[0]
+    return isinstance(error, OSError) or library in ("gcsfs", "google", "aiohttp", "requests")
 
 
 @contextmanager
@@ -71,21 +78,38 @@ def open_bytes(
         with ExitStack() as stack:
             if end is None:
                 stream = stack.enter_context(fs.open(path, "rb"))
-                stream.seek(start) if start else None
+                if start:
+                    stream.seek(start)
             else:
                 stream = io.BytesIO(fs.cat_file(path, start, end))
             if decompress and (compression := suffixes(location)[1]):
+                if compression.startswith(".gz") and not fs.size(path):
+                    raise EOFError  # gzip alone takes an empty file for a whole one.
                 stream = stack.enter_context(_DECOMPRESSORS[compression](stream))
             yield cast(BinaryIO, stream)
     except FileNotFoundError as error:
         raise UnabbrError(f"{shown(location)}: no such file. Check the path.") from error
     except (PermissionError, IsADirectoryError) as error:
-        raise UnabbrError(f"{shown(location)}: cannot be read: {error.strerror}.") from error
-    except _DAMAGE as error:
+        raise UnabbrError(
+            f"{shown(location)}: cannot be read: {error.strerror or error}."
+        ) from error
+    except Exception as error:
+        if not isinstance(error, _DAMAGE) and not is_storage_error(error):
+            raise
         raise UnabbrError(
             f"{shown(location)}: truncated or unreadable ({type(error).__name__}). "
             "Copy or export the file again."
         ) from error
+
+
+def read_ahead(read: Callable[[T], R], items: Sequence[T], *, remote: bool) -> Iterator[R]:
+    """`map`, with several requests under way at once where they wait for a network."""
+    if not remote:
+        yield from map(read, items)
+        return
+    with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
+        for at in range(0, len(items), PARALLEL_REQUESTS):
+            yield from pool.map(read, items[at : at + PARALLEL_REQUESTS])
 
 
 def encoding_of(head: bytes, declared: str | None, location: Location) -> codecs.CodecInfo:

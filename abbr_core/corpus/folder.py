@@ -13,13 +13,19 @@ from typing import Any
 
 import fsspec
 
-from abbr_core.corpus.files import is_local, locate, shown
+from abbr_core.corpus.files import (
+    PARALLEL_REQUESTS,
+    is_local,
+    is_storage_error,
+    locate,
+    read_ahead,
+    shown,
+)
 from abbr_core.errors import UnabbrError
 
 MANIFEST, SUCCESS, REPORT = "_manifest.json", "_SUCCESS", "_report.html"
 REJECTS, RECEIPTS, STAGING = "_rejects", "_counts", "_staging"
 DRAFTS, WAITING, SCRATCH = (f"{STAGING}/{name}" for name in ("drafts", "waiting", "scratch"))
-_PARALLEL_REQUESTS = 16
 
 
 class OutputError(UnabbrError):
@@ -61,9 +67,7 @@ class Folder:
         return None
 
     def read_each(self, names: Sequence[str]) -> Iterator[bytes | None]:
-        with ThreadPoolExecutor(1 if self.is_local else _PARALLEL_REQUESTS) as pool:
-            for at in range(0, len(names), _PARALLEL_REQUESTS):
-                yield from pool.map(self.read, names[at : at + _PARALLEL_REQUESTS])
+        return read_ahead(self.read, names, remote=not self.is_local)
 
     def read_json(self, name: str) -> Any:
         try:
@@ -120,7 +124,7 @@ class Folder:
                 self.fs.cp_file(self.path(source), self.path(target))
                 self.fs.rm_file(self.path(source))
 
-        with self.failing("write"), ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
+        with self.failing("write"), ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
             list(pool.map(lambda move: move_one(*move), moves))
 
     def remove(self, names: Sequence[str]) -> None:
@@ -128,7 +132,7 @@ class Folder:
             with suppress(FileNotFoundError):
                 self.fs.rm_file(self.path(name))
 
-        with self.failing("write"), ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
+        with self.failing("write"), ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
             list(pool.map(remove_one, names))
 
     def remove_tree(self, folder: str) -> None:
@@ -145,8 +149,7 @@ class Folder:
         try:
             yield
         except Exception as error:
-            library = type(error).__module__.partition(".")[0]
-            if not isinstance(error, OSError) and library not in ("gcsfs", "aiohttp", "requests"):
+            if not is_storage_error(error):
                 raise
             raise OutputError(
                 f"{self}: cannot {action}: {error}. Fix that (space, access) and run the same "

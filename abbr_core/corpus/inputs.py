@@ -2,19 +2,19 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import fsspec
 
-from abbr_core.corpus.files import canonical, is_local, locate, shown, suffixes
+from abbr_core.corpus.files import canonical, is_local, is_storage_error, locate, shown, suffixes
 from abbr_core.corpus.formats import format_named_by
 from abbr_core.corpus.options import FORMATS, Reading
 from abbr_core.errors import UnabbrError
 
-_VERSION_KEYS = ("generation", "ETag", "etag", "mtime", "LastModified", "updated", "created")
+_VERSION_KEYS = ("generation", "ETag", "etag", "mtime", "Last-Modified", "updated", "created")
 _USUAL_COMPRESSION = 3
 _FILE_OVERHEAD = 1024
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls")
@@ -63,7 +63,7 @@ def list_inputs(patterns: Sequence[str], reading: Reading, output: str) -> Listi
         for uri, info, by_name in _matches(pattern, output):
             kind = reading.format or format_named_by(uri)
             if kind:
-                files[uri] = InputRecord(uri, info["size"], _version(info), kind, reading.encoding)
+                files[uri] = InputRecord(uri, *_state(info), kind, reading.encoding)
                 found = True
             elif by_name:
                 raise _unknown_format(uri)
@@ -81,7 +81,7 @@ def is_unchanged(record: InputRecord) -> bool:
         info = fs.info(path)
     except OSError:
         return False
-    return (info["size"], _version(info)) == (record.size, record.version)
+    return _state(info) == (record.size, record.version)
 
 
 def resolved(location: str) -> str:
@@ -93,7 +93,7 @@ def resolved(location: str) -> str:
 def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any], bool]]:
     """Each file's URI and details, and whether the user named that very file."""
     fs, path = locate(pattern)
-    real_folder = cache(os.path.realpath if is_local(pattern) else str)
+    real_folder: Callable[[str], str] = cache(os.path.realpath) if is_local(pattern) else str
 
     def uri_of(name: str) -> str:
         folder, _, base = name.rpartition("/")
@@ -104,7 +104,9 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
             yield uri_of(path), fs.info(path), True
             return
         root, found = _search(fs, path)
-    except OSError as error:
+    except Exception as error:
+        if not is_storage_error(error):
+            raise
         raise UnabbrError(f"{pattern}: cannot be listed: {error}") from error
     top = canonical(fs, real_folder(root)).rstrip("/")
     if top == output:
@@ -135,8 +137,9 @@ def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, An
     return root, found
 
 
-def _version(info: Mapping[str, Any]) -> str:
-    return next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
+def _state(info: Mapping[str, Any]) -> tuple[int, str]:
+    """The size and the version."""
+    return info["size"] or 0, next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
 
 
 def _no_match(pattern: str) -> UnabbrError:

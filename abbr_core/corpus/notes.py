@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints
 from abbr_core.corpus.fields import conformed, kept_fields, partition_value
-from abbr_core.corpus.files import shown, suffixes
+from abbr_core.corpus.files import is_local, read_ahead, shown, suffixes
 from abbr_core.corpus.folder import OutputError
 from abbr_core.corpus.formats import load_format
 from abbr_core.corpus.formats.plain import WholeFile
@@ -23,7 +23,7 @@ from abbr_core.corpus.formats.protocol import (
     Records,
     Reject,
 )
-from abbr_core.corpus.formats.streams import mask
+from abbr_core.corpus.formats.streams import chunks_of, mask
 from abbr_core.corpus.inputs import InputRecord
 from abbr_core.corpus.options import Reading
 from abbr_core.errors import UnabbrError
@@ -57,6 +57,20 @@ def _kept(records: Records, name: str, uri: str) -> pa.Array:
     return values
 
 
+def _small_note(record: InputRecord) -> str | None:
+    if record.format != "text" or record.size >= BATCH_BYTES or suffixes(record.uri)[1]:
+        return None
+    try:
+        if record.uri.startswith("file://"):
+            with open(shown(record.uri), "rb", buffering=0) as file:  # noqa: PTH123
+                chunks = iter([file.readall()])
+        else:
+            chunks = chunks_of(Piece(record.uri))
+        return WholeFile.note(record.uri, chunks, record.encoding).decode()
+    except (OSError, UnicodeError, UnabbrError):
+        return None
+
+
 @dataclass
 class NoteReader:
     """Yields batches of `id`, `source`, `text`, kept fields and `FILE`."""
@@ -81,10 +95,9 @@ class NoteReader:
     def from_files(self, piece: Piece | None) -> Iterator[pa.RecordBatch]:
         small: dict[int, str] = {}
         held = 0
-        for index, record in enumerate(self.inputs):
+        for index, (record, note) in enumerate(zip(self.inputs, self._small_notes(), strict=True)):
             if record.uri in self.unreadable:
                 continue
-            note = self._small_note(record)
             if note is not None:
                 small[index] = note
                 held += len(note)
@@ -110,16 +123,11 @@ class NoteReader:
         file = pc.index_in(rows["source"].field("uri"), self._uris)
         return rows.filter(file.is_valid()), file.drop_null().to_numpy()
 
-    def _small_note(self, record: InputRecord) -> str | None:
-        """Reads a local file of one note without the cost of a batch of its own, if it is sound."""
-        simple = record.format == "text" and record.size < BATCH_BYTES and not self.kept.names
-        if not simple or not record.uri.startswith("file://") or suffixes(record.uri)[1]:
-            return None
-        try:
-            data = Path(shown(record.uri)).read_bytes()
-            return WholeFile.note(record.uri, iter([data]), record.encoding).decode()
-        except (OSError, UnicodeError, UnabbrError):
-            return None
+    def _small_notes(self) -> Iterator[str | None]:
+        """For each input that is one short, sound note, its text: these share a batch."""
+        if self.kept.names:
+            return repeat(None, len(self.inputs))
+        return read_ahead(_small_note, self.inputs, remote=not is_local(self.inputs[0].uri))
 
     def _of_small(self, notes: Mapping[int, str]) -> pa.RecordBatch:
         text = pa.array(notes.values(), pa.string())

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -55,9 +55,9 @@ class Planner:
         plan = Plan(recipe, size, [], all_or_nothing)
 
         resumable = {change.key: change for change in earlier}
-        damaged = self._damaged()
+        missing = self._missing_files()
         for group in self.manifest.groups:
-            if change := self._replacement(group, plan, group.name in damaged):
+            if change := self._replacement(group, plan, missing(group)):
                 plan.changes.append(resumable.get(change.key, change))
 
         new = {uri: record for uri, record in named.items() if uri not in known}
@@ -85,7 +85,9 @@ class Planner:
             **self.job.settings(),
         }
         recipe = Recipe(self.job.name, json.loads(json.dumps(settings)))
-        if self.manifest.groups and old.job != recipe.job and not self.options.reprocess:
+        convertible = self.job.row_per_note and all(g.has_text for g in self.manifest.groups)
+        replacing = self.options.reprocess and (self.options.prune or convertible)
+        if self.manifest.groups and old.job != recipe.job and not replacing:
             raise UnabbrError(
                 f"{self.folder} holds the output of `{old.job}`. Choose another folder with -o, "
                 "or pass --overwrite."
@@ -128,24 +130,23 @@ class Planner:
             )
         return pa.schema({name: _known(plain_type(kind)) for name, kind in types.items()})
 
-    def _damaged(self) -> set[str]:
-        """The groups that have lost a file."""
-        if self.manifest.recipe.job != self.job.name:
-            return set()
-        suffixes = {**dict.fromkeys(self.job.outputs(), "parquet"), RECEIPTS: "json"}
-        present = {in_table(t, name) for t in suffixes for name in self.folder.names(t)}
+    def _missing_files(self) -> Callable[[Group], set[str]]:
+        """For a group, the tables in which one of its files is missing."""
+        same_job = self.manifest.recipe.job == self.job.name
+        tables = self.job.outputs() if same_job else [ROWS]
+        kinds = [*((table, "parquet") for table in tables), (RECEIPTS, "json"), (RECEIPTS, "ids")]
+        present = {in_table(t, name) for t in {*tables, RECEIPTS} for name in self.folder.names(t)}
         present.update(f"{WAITING}/{name}" for name in self.folder.names(WAITING, deep=True))
-        return {
-            group.name
-            for group in self.manifest.groups
+        return lambda group: {
+            table
             for part in group.part_names
-            for table, suffix in suffixes.items()
+            for table, suffix in kinds
             if present.isdisjoint([name := in_table(table, f"{part}.{suffix}"), staged(name)])
         }
 
-    def _replacement(self, group: Group, plan: Plan, damaged: bool) -> Change | None:
+    def _replacement(self, group: Group, plan: Plan, missing: set[str]) -> Change | None:
         named, staying = self.listing.files, []
-        stale = damaged or self.options.reprocess
+        stale = bool(missing) or self.options.reprocess
         for old in group.inputs:
             if old.uri not in named:
                 state = "pruned" if self.options.prune else "not named, and kept"
@@ -159,7 +160,7 @@ class Planner:
             return None
 
         before = self.manifest.recipe
-        has_text = self.job.row_per_note and group.has_text and not damaged
+        has_text = self.job.row_per_note and group.has_text and ROWS not in missing
         same_fields = all(
             before.settings[key] == plan.recipe.settings[key]
             for key in ("text_field", "id_field", "keep_fields")

@@ -19,7 +19,7 @@ from abbr_core.corpus.folder import (
     Folder,
     OutputError,
 )
-from abbr_core.corpus.inputs import list_inputs, resolved
+from abbr_core.corpus.inputs import Listing, list_inputs, resolved
 from abbr_core.corpus.job import Job
 from abbr_core.corpus.lease import Lease
 from abbr_core.corpus.manifest import Manifest, Plan, Recipe, RunRecord
@@ -48,9 +48,11 @@ def preview(job: Job, options: CorpusOptions) -> Start:
     """What a run would do. Changes nothing."""
     record = _new_run("none")
     folder = Folder(resolved(options.output))
-    planner = _planner(job, options, folder, record, _manifest(folder, job, record))
+    listing = list_inputs(options.inputs, options.reading, folder.url)
+    manifest = _manifest(folder, job, record)
+    planner = Planner(job, options, folder, listing, manifest, Plan.read(folder), record)
     plan = planner.plan()
-    return Start(Lease(folder, record.run_id), plan, planner.files, planner.listing.passed_over)
+    return Start(Lease(folder, record.run_id), plan, planner.files, listing.passed_over)
 
 
 @contextmanager
@@ -59,11 +61,13 @@ def start(job: Job, options: CorpusOptions, runner: str) -> Iterator[Start]:
     record = _new_run(runner)
     folder = Folder(resolved(options.output))
     lease, remote = Lease(folder, record.run_id), runner in REMOTE_RUNNERS
+    listing = None
     if folder.read(MANIFEST) is None:
         _check_vacant(folder)
+        listing = list_inputs(options.inputs, options.reading, folder.url)  # Before it is made.
     with lease.held(by_this_process=not remote):
         try:
-            yield _begin(job, options, lease, record)
+            yield _begin(job, options, lease, record, listing)
         except Detached:
             raise
         except BaseException:
@@ -72,14 +76,17 @@ def start(job: Job, options: CorpusOptions, runner: str) -> Iterator[Start]:
             raise
 
 
-def _begin(job: Job, options: CorpusOptions, lease: Lease, record: RunRecord) -> Start:
+def _begin(
+    job: Job, options: CorpusOptions, lease: Lease, record: RunRecord, listing: Listing | None
+) -> Start:
     folder = lease.folder
     manifest = _manifest(folder, job, record)
     try:
-        planner = _planner(job, options, folder, record, manifest)
+        listing = listing or list_inputs(options.inputs, options.reading, folder.url)
     except UnabbrError:
         folder.remove([SUCCESS])
         raise
+    planner = Planner(job, options, folder, listing, manifest, Plan.read(folder), record)
     plan = planner.plan()
     folder.remove([SUCCESS])
 
@@ -97,8 +104,8 @@ def _begin(job: Job, options: CorpusOptions, lease: Lease, record: RunRecord) ->
     settle(folder, manifest, plan)
     folder.remove_tree(SCRATCH)
     folder.remove_tree(DRAFTS)
-    folder.write_json(named_inputs(record.run_id), list(planner.listing.files))
-    return Start(lease, plan, planner.files, planner.listing.passed_over)
+    folder.write_json(named_inputs(record.run_id), list(listing.files))
+    return Start(lease, plan, planner.files, listing.passed_over)
 
 
 def named_inputs(run_id: str) -> str:
@@ -115,15 +122,8 @@ def _manifest(folder: Folder, job: Job, record: RunRecord) -> Manifest:
     return Manifest.read(folder) or Manifest(Recipe(job.name, {}), record)
 
 
-def _planner(
-    job: Job, options: CorpusOptions, folder: Folder, record: RunRecord, manifest: Manifest
-) -> Planner:
-    listing = list_inputs(options.inputs, options.reading, folder.url)
-    return Planner(job, options, folder, listing, manifest, Plan.read(folder), record)
-
-
 def _check_vacant(folder: Folder) -> None:
-    if folder.fs.isfile(folder.path()):
+    if folder.is_local and folder.fs.isfile(folder.path()):
         raise UnabbrError(f"{folder} is a file. Name a folder with -o.")
     staging = [n for n in folder.names(STAGING, deep=True) if not n.startswith("drafts/unabbr-")]
     for name in [*folder.names(), *(f"{STAGING}/{name}" for name in staging)]:

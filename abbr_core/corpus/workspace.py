@@ -91,7 +91,7 @@ class Workspace:
         parts: Sequence[str] | None = None,
         bucket: Bucket | None = None,
     ) -> Iterator[pa.RecordBatch]:
-        within = bucket and (str(self.job.outputs()[table].bucket_by), bucket)
+        within = (str(self.job.outputs()[table].bucket_by), bucket) if bucket else None
         for name in self.parts(table) if parts is None else parts:
             self.lease.keep()
             yield from read_part(self.folder, name, columns, within)

@@ -133,7 +133,9 @@ class Delimited(TextFormat):
                 block_size=len(data) + 1,
                 column_names=[str(place) for place in range(width)],
             ),
-            pyarrow.csv.ParseOptions(separator, '"' if quoted else False, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, quote_char='"' if quoted else False, newlines_in_values=True
+            ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 column_types=dict.fromkeys(wanted, pa.string()),
@@ -147,4 +149,4 @@ class Delimited(TextFormat):
 def _quotes_its_cells(head: bytes) -> bool:
     """Databases write TSV with no quoting, where a quote is text; spreadsheets quote."""
     cells = re.findall(rb'(?<![^\t\n])(?:(%s")(?![^\t\r\n])|[^\t\n"]*+")' % _QUOTED, head)
-    return 2 * sum(map(bool, cells)) >= len(cells)
+    return not cells or 2 * sum(map(bool, cells)) > len(cells)

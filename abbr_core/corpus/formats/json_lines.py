@@ -14,8 +14,9 @@ import pyarrow.json
 
 from abbr_core.arrays import Ints
 from abbr_core.corpus.fields import ID, TEXT, Paths, find_paths, kept_fields, type_clash
-from abbr_core.corpus.formats.json_structure import items_as_lines, nests_deeper
-from abbr_core.corpus.formats.protocol import MAX_NESTING, Records, Reject
+from abbr_core.corpus.files import shown
+from abbr_core.corpus.formats.json_structure import is_cut_short, items_as_lines, nests_too_deep
+from abbr_core.corpus.formats.protocol import MAX_NESTING, MAX_NOTE_BYTES, Records, Reject
 from abbr_core.corpus.formats.streams import (
     NOT_UTF8,
     Block,
@@ -24,6 +25,7 @@ from abbr_core.corpus.formats.streams import (
     mask,
     slices_between,
 )
+from abbr_core.errors import UnabbrError
 
 _ARRAY = re.compile(rb"\s*+\[(?![^\n]*\]\s*\n\{)")  # Unless it is a stray line among objects.
 _INDENTED_OBJECT = re.compile(rb"\s*+\{[ \t\r]*\n\s*+\"")
@@ -49,6 +51,14 @@ class JsonLines(TextFormat):
         paths = find_paths(sample, self.reading, uri, complete=False)
         return chain([head], chunks), 1, json.dumps(paths)
 
+    def last(self, block: Block) -> Block:
+        if is_cut_short(block.data):
+            raise UnabbrError(
+                f"{shown(block.uri)}, line {block.position}: truncated in the middle of a record. "
+                "Copy or export the file again; if it is whole, end it with a line break."
+            )
+        return block
+
     def parse(self, block: Block) -> Records:
         paths: Paths = json.loads(block.context)
         try:
@@ -57,6 +67,8 @@ class JsonLines(TextFormat):
             return self._line_by_line(block, paths)
 
     def _all_at_once(self, block: Block, paths: Paths) -> Records:
+        if len(block.data) > MAX_NOTE_BYTES:
+            raise _BadRecord  # A few long lines: the other way needs less memory.
         bounds = line_bounds(block.data)
         lines = slices_between(block.data, bounds)
         lines.validate(full=True)
@@ -135,7 +147,7 @@ class JsonLines(TextFormat):
 
 
 def _object(line: bytes) -> dict[str, Any]:
-    if line.count(b"[") + line.count(b"{") > MAX_NESTING and nests_deeper(line, MAX_NESTING):
+    if line.count(b"[") + line.count(b"{") > MAX_NESTING and nests_too_deep(line):
         raise _BadRecord(f"JSON nested deeper than {MAX_NESTING}")
     try:
         record = json.loads(line.decode().removeprefix("\ufeff"))
@@ -151,7 +163,7 @@ def _object(line: bytes) -> dict[str, Any]:
 def _any_too_deep(data: bytes, bounds: Ints) -> bool:
     openers = np.flatnonzero(np.frombuffer(data, np.uint8) | 0x20 == ord("{"))
     suspects = np.flatnonzero(np.diff(np.searchsorted(openers, bounds)) > MAX_NESTING)
-    return any(nests_deeper(data[bounds[n] : bounds[n + 1]], MAX_NESTING) for n in suspects)
+    return any(nests_too_deep(data[bounds[n] : bounds[n + 1]]) for n in suspects)
 
 
 def _lookup(value: Any, path: Sequence[str]) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 
 from abbr_core.arrays import Ints
 from abbr_core.corpus.files import shown
+from abbr_core.corpus.formats.protocol import MAX_NESTING
 from abbr_core.errors import UnabbrError
 
 _CASE_BIT = 0x20  # Sets `[` to `{`, and `]` to `}`.
@@ -30,14 +31,24 @@ def _marks(data: bytes, in_string: bool) -> tuple[Ints, Ints, bool]:
     return at, step, bool(quoted[-1]) if len(quoted) else in_string
 
 
-def nests_deeper(line: bytes, limit: int) -> bool:
+def _follow(line: bytes) -> tuple[bool, bool]:
+    """Whether a line nests too deep, and if not, whether it ends unclosed."""
     depth, in_string = 0, False
     for chunk in _unsplit_escapes(line[at : at + 2**20] for at in range(0, len(line), 2**20)):
         _, step, in_string = _marks(chunk, in_string)
-        if depth + np.cumsum(step).max(initial=0) > limit:
-            return True
+        if depth + np.cumsum(step).max(initial=0) > MAX_NESTING:
+            return True, False
         depth += int(step.sum())
-    return False
+    return False, depth > 0 or in_string
+
+
+def nests_too_deep(line: bytes) -> bool:
+    return _follow(line)[0]
+
+
+def is_cut_short(line: bytes) -> bool:
+    """Whether it is the start of an object that never ends."""
+    return line.lstrip().startswith(b"{") and _follow(line)[1]
 
 
 def items_as_lines(chunks: Iterator[bytes], uri: str, *, in_array: bool) -> Iterator[bytes]:

@@ -124,11 +124,16 @@ class TextFormat(ABC):
             if end:
                 yield Block(piece.uri, data[:end], position, context)
                 position += count
-        if data := b"".join(waiting):
-            yield self.last(Block(piece.uri, data.removesuffix(b"\n") + b"\n", position, context))
+        data = b"".join(waiting)
+        end, count = self.whole_records(data, context) if data else (0, 0)
+        if end:
+            yield Block(piece.uri, data[:end], position, context)
+        if rest := data[end:]:
+            rest = rest.removesuffix(b"\n") + b"\n"
+            yield self.last(Block(piece.uri, rest, position + count, context))
 
     def last(self, block: Block) -> Block:
-        """Checks what is left at the end of a file."""
+        """Checks what is left after the last whole record of a file."""
         return block
 
 

@@ -1,0 +1,171 @@
+"""The local runner, as real processes."""
+
+import contextlib
+import json
+import os
+import pty
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+NOTES = 4_000
+
+
+@pytest.fixture
+def notes(write_notes):
+    return write_notes("in put/a.jsonl", NOTES)
+
+
+@pytest.fixture
+def launch(unabbr, notes, out):
+    """Starts `tokenize` on two workers and about fifty splits."""
+    started = []
+
+    def start(*arguments, command=unabbr.command, **settings):
+        ours = ["tokenize", notes, "-o", out.path, "--workers", 2, "--split-mb", 0.006, *arguments]
+        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **settings}
+        line = [*command, *map(str, ours)]
+        started.append(psutil.Popen(line, text=True, start_new_session=True, **settings))
+        return started[-1]
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+def wait_until(condition, process):
+    while process.poll() is None and not condition():
+        time.sleep(0.002)
+
+
+def assert_ended(processes):
+    def is_running(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 20
+    while any(map(is_running, processes)):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_two_workers_on_loopback_from_a_path_with_spaces(launch, notes, tmp_path, out):
+    (tmp_path / "my env").symlink_to(sys.prefix)
+    python = tmp_path / "my env" / Path(sys.executable).relative_to(sys.prefix)
+    job = launch(command=[python, "-c", "from runners.cli import main; main()"])
+    wait_until(out.stamps, job)
+    sockets = [s for child in job.children(recursive=True) for s in child.net_connections()]
+    listening = {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN}
+    output, errors = job.communicate()
+    assert (job.returncode, errors) == (0, "")
+    assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1"}
+    assert "4,000 notes, 0 rejects" in output
+    run = json.loads((out.path / "_manifest.json").read_text())["last_run"]
+    assert (run["runner"], run["workers_used"], run["rows"]) == ("local", 2, NOTES)
+    out.beside("whole").run(notes)
+    assert out.rows("id", "source", "tokens") == out.beside("whole").rows("id", "source", "tokens")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_killed_at_any_moment(seed, launch, notes, out):
+    """The launcher, Beam's driver or a worker is killed once some share of the files exist."""
+    chance, victim = random.Random(seed), ["launcher", "driver", "worker", "worker"][seed % 4]
+    folder, files = chance.choice([("_staging/pieces", 40), ("", 55), ("", 55), ("_counts", 104)])
+    files = chance.randrange(files)
+    job = launch()
+    wait_until(lambda: len(list((out.path / folder).glob("part-*"))) > files, job)
+    if victim != "launcher":
+        wait_until(lambda: len(job.children(recursive=True)) == 3, job)
+    time.sleep(chance.random() / 100)
+    family = [job]
+    with contextlib.suppress(psutil.NoSuchProcess, IndexError):
+        family += job.children(recursive=True)
+        family[{"launcher": 0, "driver": 1, "worker": -1}[victim]].kill()
+    _, errors = job.communicate(timeout=120)
+    assert_ended(family)
+    assert job.returncode == 0 or victim == "launcher" or "died" in errors
+    assert "Traceback" not in errors
+
+    expected = [f"a-{n}" for n in range(NOTES)]
+    seen = out.rows("id")
+    assert len(seen) == len(set(seen))
+    assert seen == expected or not out.succeeded
+    out.run(notes)
+    assert out.rows("id") == expected
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_stops_cleanly(number, launch, out):
+    job = launch()
+    wait_until(out.stamps, job)
+    family = job.children(recursive=True)
+    os.killpg(job.pid, number) if number == signal.SIGINT else job.send_signal(number)
+    _, errors = job.communicate(timeout=60)
+    assert (job.returncode, errors) == (
+        128 + number,
+        "Stopped. The same command goes on from here.\n",
+    )
+    assert_ended(family)
+    assert not out.succeeded
+
+
+def test_a_full_disk(launch, notes, out):
+    """No file may grow past a limit, which the part that holds one long note reaches."""
+    with notes.open("a") as file:
+        print(json.dumps({"id": "long", "text": "a b " * 400_000}), file=file)
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    job = launch(preexec_fn=limit_files)
+    _, errors = job.communicate(timeout=120)
+    assert job.returncode == 1
+    assert "cannot write" in errors
+    assert "Traceback" not in errors
+    assert 0 < len(out.rows("id")) <= NOTES
+    assert not out.succeeded
+    out.run(notes)
+    assert len(out.rows("id")) == NOTES + 1
+
+
+def test_a_bad_file_fails_by_name_and_leaks_no_text(launch, write_notes, out):
+    job = launch(
+        write_notes("bad.jsonl", [b'{"text": Kowalski}']), "--workers", 1, "--", "--job_name=a"
+    )
+    output, errors = job.communicate()
+    assert job.returncode == 1
+    assert errors.startswith("Error: ") and "bad.jsonl: 1 of 1 records" in errors
+    side_files = [(out.path / name).read_text() for name in ("_manifest.json", "_report.html")]
+    assert not any("Kowalski" in text for text in [output, errors, *side_files])
+    assert len(out.rows("id")) == NOTES
+    assert not out.succeeded
+
+
+def test_a_terminal_shows_progress(launch):
+    ours, theirs = pty.openpty()
+    job = launch(stderr=theirs, env={**os.environ, "TERM": "xterm"})
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+        while chunk := terminal.read(4096):
+            shown += chunk
+    assert job.wait() == 0
+    assert b"Splits" in shown or b"Finishing" in shown
+
+
+def test_a_dry_run_changes_nothing(unabbr, write_notes, out):
+    out.run(write_notes("a.jsonl", 2))
+    before = {path: path.stat().st_mtime_ns for path in out.path.rglob("*")}
+    result = unabbr("tokenize", write_notes("b.jsonl", 2), "-o", out.path, "--prune", "--dry-run")
+    assert "1 pruned; 1 new" in result.stdout
+    assert "b.jsonl (jsonl)" in result.stdout
+    assert {path: path.stat().st_mtime_ns for path in out.path.rglob("*")} == before
