@@ -14,6 +14,9 @@ _DEVICE = click.option(
     show_default=True,
     help="auto, cpu, cuda or cuda:N. With auto or cuda, each process takes its own GPU.",
 )
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of TSV files and sheets, if not UTF-8; for example cp1250."
+)
 _MODEL_OPTIONS = [
     click.option(
         "--model",
@@ -73,6 +76,7 @@ _TRAINING_OPTIONS = [
         is_flag=True,
         help="Compare answers ignoring punctuation, spaces and a final s on each word.",
     ),
+    encoding_option,
     click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON."),
 ]
 

@@ -1,16 +1,18 @@
 """Cross-validation for any kind of model, with each source document in one fold."""
 
 import hashlib
+import math
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import fsspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from abbr_core.arrays import Ints
+from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.predict import labels_of, predict, questions_of
 from abbr_core.evaluation.scores import Scores, most_frequent, poleval_score, score
@@ -38,6 +40,17 @@ def folds_of(examples: pa.Table, folds: int, seed: int = 0) -> Ints:
         )
     hashes = [hashlib.md5(f"{seed}:{id}".encode()).hexdigest() for id in sources.dictionary]
     return np.argsort(np.argsort(hashes))[sources.indices.to_numpy()] % folds
+
+
+def hold_out(examples: pa.Table, share: float, seed: int = 0) -> tuple[pa.Table, pa.Table]:
+    """Rows to learn from, and rows to judge by: the `dev` split, or else a share of documents."""
+    held = pc.equal(examples["split"], "dev").to_numpy() & (share > 0)
+    if share and (held.all() or not held.any()):
+        documents = len(examples["source_id"].unique())
+        held = folds_of(examples, documents, seed) < min(
+            math.ceil(share * documents), documents - 1
+        )
+    return examples.filter(~held), examples.filter(held)
 
 
 def cross_validate(request: TrainRequest, folds: int, loose: bool = False) -> CrossValidation:
@@ -69,7 +82,7 @@ def cross_validate(request: TrainRequest, folds: int, loose: bool = False) -> Cr
 def _write_fold(examples: pa.Table, folder: Path, request: TrainRequest) -> None:
     """As DATA of the same kind as the request's, with no rows kept back."""
     if mined := [location for location in request.data if is_mined(location)]:
-        fs, root = fsspec.core.url_to_fs(mined[0])
+        fs, root = locate(mined[0])
         if fs.isdir(f"{root}/_senses"):
             fs.get(f"{root}/_senses", str(folder / "_senses"), recursive=True)
         folder /= MINED

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import fsspec
 
+from abbr_core.corpus.tables import read_text
 from abbr_core.errors import UnabbrError
 
 MASK = "<mask>"
@@ -17,15 +18,9 @@ class Question(NamedTuple):
     right: str
 
 
-def read_pairs(path: str) -> list[tuple[str, str]]:
+def read_pairs(path: str, encoding: str | None = None) -> list[tuple[str, str]]:
     """The two columns of each line. A blank line is a pair of empty answers, unless it ends all."""
-    try:
-        with fsspec.open(path, "rt", compression="infer", encoding="utf-8-sig") as file:
-            lines = file.read().rstrip("\n").split("\n")
-    except OSError as error:
-        raise UnabbrError(f"Cannot read {path} ({type(error).__name__}). Check the path.") from None
-    except UnicodeError:
-        raise UnabbrError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    lines = read_text(path, encoding).rstrip("\n").split("\n")
     pairs = []
     for number, line in enumerate(lines if lines != [""] else [], start=1):
         cells = line.split("\t") if line else ["", ""]
@@ -38,10 +33,10 @@ def read_pairs(path: str) -> list[tuple[str, str]]:
     return pairs
 
 
-def read_questions(path: str) -> list[Question]:
+def read_questions(path: str, encoding: str | None = None) -> list[Question]:
     """An `in.tsv`: a phrase, and its context with `<mask>` in the phrase's place."""
     questions = []
-    for number, (short, context) in enumerate(read_pairs(path), start=1):
+    for number, (short, context) in enumerate(read_pairs(path, encoding), start=1):
         left, mask, right = context.partition(MASK)
         if not mask or not short.strip(" \u200b\ufeff").strip():
             raise UnabbrError(

@@ -1,17 +1,22 @@
 """A cheap model answers what it is sure of, and a dearer one answers the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from abbr_core.arrays import Floats, Ints
 from abbr_core.models.protocol import Answers, Model
-from abbr_core.models.storage import ModelFolder
-from abbr_core.models.vote import load_members, merge_votes
+from abbr_core.models.vote import ask, ballots_of, merge_votes
 from abbr_core.text.mentions import Mentions
 
 ESCALATE_BELOW = 0.9
+
+
+def _confidence(mentions: Mentions, answers: Answers) -> Floats:
+    return answers.confidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +25,8 @@ class Cascade:
     second: Model
     below: float = ESCALATE_BELOW
     name: str = "cascade"
+    sureness: Callable[[Mentions, Answers], Floats] = _confidence
+    """What is compared with `below`, for each of `first`'s answers."""
 
     @property
     def language(self) -> str:
@@ -31,22 +38,22 @@ class Cascade:
 
     def answer(self, mentions: Mentions) -> Answers:
         first = self.first.answer(mentions)
-        unsure = np.flatnonzero(first.confidence < self.below)
+        unsure = np.flatnonzero(self.sureness(mentions, first) < self.below)
         if not len(unsure):
             return first
-        second = self.second.answer(mentions.take(unsure))
-        # An answer that must never be applied does not displace one that may be.
-        better = (second.confidence > 0) | pc.is_null(first.form.take(unsure)).to_numpy(False)
-        source = np.arange(len(mentions))
-        source[unsure[better]] = len(mentions) + np.flatnonzero(better)
-        return Answers(
-            pa.concat_arrays([first.form, second.form]).take(source),
-            pa.concat_arrays([first.lemma, second.lemma]).take(source),
-            np.concatenate([first.confidence, second.confidence])[source],
-            merge_votes([(first, np.arange(len(mentions))), (second, unsure)]),
-        )
+        second = ask(self.second, mentions.take(unsure), ballots_of(first, unsure))
+        return overruled(first, second, unsure)
 
 
-def load(folder: ModelFolder, device: str) -> Model:
-    first, second = load_members(folder, device)
-    return Cascade(first, second, folder.description["escalate_below"], folder.name)
+def overruled(first: Answers, second: Answers, unsure: Ints) -> Answers:
+    """`first`, with `second`'s answers for the mentions `unsure`."""
+    # An answer that must never be applied does not displace one that may be.
+    better = (second.confidence > 0) | pc.is_null(first.form.take(unsure)).to_numpy(False)
+    source = np.arange(len(first.form))
+    source[unsure[better]] = len(first.form) + np.flatnonzero(better)
+    return Answers(
+        pa.concat_arrays([first.form, second.form]).take(source),
+        pa.concat_arrays([first.lemma, second.lemma]).take(source),
+        np.concatenate([first.confidence, second.confidence])[source],
+        merge_votes([(first, np.arange(len(first.form))), (second, unsure)]),
+    )

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from abbr_core.errors import UnabbrError
 
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
 _SAFE_FILES = ["*.json", "*.safetensors", "*.parquet", "*.model", "*.txt"]
 
 
@@ -23,15 +25,23 @@ def fetch(name: str) -> Path:
 @cache
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
 
     repository, _, revision = name.partition("@")
+    download = partial(
+        snapshot_download,
+        repository,
+        revision=revision or None,
+        allow_patterns=_SAFE_FILES,
+        ignore_patterns=["onnx/*", "openvino/*"],
+    )
+    if _COMMIT.fullmatch(revision):  # never changes, so a whole copy needs no network
+        with suppress(LocalEntryNotFoundError):
+            cached = Path(download(local_files_only=True))
+            if any(cached.glob("*.safetensors")):
+                return cached
     try:
-        folder = snapshot_download(
-            repository,
-            revision=revision or None,
-            allow_patterns=_SAFE_FILES,
-            ignore_patterns=["onnx/*", "openvino/*"],
-        )
+        folder = download()
     except Exception as error:  # the hub client raises its HTTP library's errors too
         raise UnabbrError(
             f"{name} is not a folder here, and could not be fetched from Hugging Face "

@@ -27,7 +27,6 @@ _MODULES = {
     "encoder": "abbr_core.encoder.model",
     "seq2seq": "abbr_core.seq2seq.model",
     "vote": "abbr_core.models.vote",
-    "cascade": "abbr_core.models.cascade",
 }
 
 _loaded: dict[tuple[str, str, str], Model] = {}
@@ -135,11 +134,15 @@ class ModelSettings:
 
     def pinned(self) -> "ModelSettings":
         """With absolute folders, and hub names fixed to today's revision: the same everywhere."""
-        return self.relocated({name: _pinned(name) for name in self.names})
+        return self.relocated({name: pinned_name(name) for name in self.names})
 
     def local_folders(self) -> list[str]:
         """The names that are folders on this machine, which remote workers must be sent."""
         return [name for name in dict.fromkeys(self.names) if _is_local(name)]
+
+    def needs(self) -> list[str]:
+        """Every other name that loading opens: required models, and base checkpoints."""
+        return list(dict.fromkeys(need for name in self.names for need in _needs(name)))
 
     def relocated(self, places: Mapping[str, str]) -> "ModelSettings":
         """With some names replaced. A copy keeps its last path segment: provenance shows that."""
@@ -150,11 +153,18 @@ class ModelSettings:
         )
 
 
+def _needs(name: str) -> list[str]:
+    description = open_model(name).description
+    required = description.get("requires", [])
+    indirect = [need for other in required for need in _needs(other)]
+    return [*required, *indirect, *description.get("checkpoints", [])]
+
+
 def _is_local(name: str) -> bool:
     return name not in bundled_names() and "://" not in name and Path(name).exists()
 
 
-def _pinned(name: str) -> str:
+def pinned_name(name: str) -> str:
     if _is_local(name):
         return str(Path(name).absolute())
     return hub.pin(name) if hub.is_name(name) else name

@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import fsspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +18,7 @@ import safetensors.numpy
 from fsspec.implementations.local import LocalFileSystem
 from numpy.typing import NDArray
 
+from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
 
 FORMAT_VERSION = 1
@@ -38,7 +38,7 @@ class ModelFolder:
 
     @classmethod
     def open(cls, location: str | Path, name: str = "") -> "ModelFolder":
-        fs, root = fsspec.core.url_to_fs(str(location))
+        fs, root = locate(location)
         place = f"{str(location).rstrip('/')}/{DESCRIPTION}"
         try:
             description = json.loads(fs.cat_file(f"{root}/{DESCRIPTION}"))
@@ -80,7 +80,7 @@ class ModelFolder:
 
     def read_bytes(self, file: str) -> bytes:
         place, cure = f"{self.location}/{file}", "Copy the whole model again, or retrain it."
-        fs, path = fsspec.core.url_to_fs(place)
+        fs, path = locate(place)
         try:
             content: bytes = fs.cat_file(path)
         except OSError as error:
@@ -103,7 +103,7 @@ class ModelFolder:
         """The folder on this machine, for libraries that want a path. Lasts as long as `self`."""
         if any(".." in PurePosixPath(file).parts or file.startswith("/") for file in self.files):
             raise UnabbrError(f"{self.location}/{DESCRIPTION} lists a file outside its folder.")
-        fs, root = fsspec.core.url_to_fs(self.location)
+        fs, root = locate(self.location)
         if isinstance(fs, LocalFileSystem):
             for file in self.files:
                 self.read_bytes(file)
@@ -119,8 +119,7 @@ class ModelFolder:
 
 def check_output(output: str | Path) -> None:
     """Refuses a place that holds anything but a model. Call it before any long training."""
-    fs, root = fsspec.core.url_to_fs(str(output))
-    fs.invalidate_cache()
+    fs, root = locate(output)
     if fs.isfile(root):
         raise UnabbrError(f"{output} is a file. Give a new or empty folder for the model.")
     entries = fs.ls(root, detail=False) if fs.exists(root) else []
@@ -147,7 +146,7 @@ def write_model(
     lists under `requires` the names of other models that this one loads.
     """
     check_output(output)
-    fs, root = fsspec.core.url_to_fs(str(output))
+    fs, root = locate(output)
     stale = ModelFolder.open(output).files if fs.exists(f"{root}/{DESCRIPTION}") else {}
     local = isinstance(fs, LocalFileSystem)
     if local:

@@ -1,9 +1,10 @@
 """Several models of any kinds answer as one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow as pa
 from abbr_core.arrays import Ints
 from abbr_core.errors import UnabbrError
 from abbr_core.models.protocol import VOTES, Answers, Model
-from abbr_core.models.storage import ModelFolder
+from abbr_core.models.storage import DESCRIPTION, ModelFolder, write_model
 from abbr_core.text.mentions import Mentions
 
 RULES = ("majority", "average")
@@ -21,6 +22,24 @@ class Ballot(NamedTuple):
     form: str
     lemma: str
     confidence: float
+
+
+@runtime_checkable
+class ChecksDrafts(Protocol):
+    def answer_with_drafts(self, mentions: Mentions, drafts: Sequence[Ballot | None]) -> Answers:
+        """The same answers as `answer` gives, but sooner where a draft is that answer."""
+
+
+@runtime_checkable
+class Ensemble(Protocol):
+    def growing(self, mentions: Mentions) -> Iterator[tuple[str, Answers, Answers]]:
+        """For each member in turn: its name, its own answers, and those of all so far."""
+
+
+def ask(model: Model, mentions: Mentions, drafts: Sequence[Ballot | None]) -> Answers:
+    if isinstance(model, ChecksDrafts):
+        return model.answer_with_drafts(mentions, drafts)
+    return model.answer(mentions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +68,17 @@ class Vote:
         return frozenset().union(*(member.shorts for member in self.members))
 
     def answer(self, mentions: Mentions) -> Answers:
+        return self.answer_with_drafts(mentions, [None] * len(mentions))
+
+    def answer_with_drafts(self, mentions: Mentions, drafts: Sequence[Ballot | None]) -> Answers:
         ballots: list[list[Ballot]] = [[] for _ in range(len(mentions))]
         rounds: list[tuple[Answers, Ints]] = []
         undecided: Ints = np.arange(len(mentions))
         for asked, member in enumerate(self.members, start=1):
             if not len(undecided):
                 break
-            answers = member.answer(mentions.take(undecided))
+            latest = [ballots[m][-1] if ballots[m] else drafts[m] for m in undecided]
+            answers = ask(member, mentions.take(undecided), latest)
             rounds.append((answers, undecided))
             for mention, ballot in zip(undecided, ballots_of(answers), strict=True):
                 if ballot:
@@ -63,6 +86,17 @@ class Vote:
             left = len(self.members) - asked
             if 0 < left < asked:
                 undecided = undecided[[not self._settled(ballots[m], left) for m in undecided]]
+        return self._count(ballots, rounds)
+
+    def growing(self, mentions: Mentions) -> Iterator[tuple[str, Answers, Answers]]:
+        ballots: list[list[Ballot]] = [[] for _ in range(len(mentions))]
+        for member in self.members:
+            answers = member.answer(mentions)
+            for cast, ballot in zip(ballots, ballots_of(answers), strict=True):
+                cast += [ballot] if ballot else []
+            yield member.name, answers, self._count(ballots, [])
+
+    def _count(self, ballots: list[list[Ballot]], rounds: list[tuple[Answers, Ints]]) -> Answers:
         winners = [elect(cast, self.rule) for cast in ballots]
         return Answers(
             pa.array([winner and winner.form for winner in winners], pa.string()),
@@ -83,9 +117,10 @@ class Vote:
         return True
 
 
-def ballots_of(answers: Answers) -> list[Ballot | None]:
-    columns = answers.form.to_pylist(), answers.lemma.to_pylist(), answers.confidence.tolist()
-    return [None if row[0] is None else Ballot(*row) for row in zip(*columns, strict=True)]
+def ballots_of(answers: Answers, rows: Ints | None = None) -> list[Ballot | None]:
+    columns = answers.form, answers.lemma, pa.array(answers.confidence)
+    values = ((column if rows is None else column.take(rows)).to_pylist() for column in columns)
+    return [None if row[0] is None else Ballot(*row) for row in zip(*values, strict=True)]
 
 
 def elect(ballots: Sequence[Ballot], rule: str) -> Ballot | None:
@@ -122,11 +157,22 @@ def merge_votes(rounds: Iterable[tuple[Answers, Ints]]) -> pa.RecordBatch:
     return pa.concat_batches(batches).sort_by("mention")
 
 
-def load_members(folder: ModelFolder, device: str) -> list[Model]:
-    from abbr_core.models.loading import load_model
-
-    return [load_model(name, device) for name in folder.description["requires"]]
+def write_vote(output: str, members: Sequence[Path]) -> None:
+    """Publishes the models in these folders as one."""
+    files = {
+        f"{member.name}/{file}": member / file
+        for member in members
+        for file in (*ModelFolder.open(member).files, DESCRIPTION)
+    }
+    description = {"members": [member.name for member in members]}
+    write_model(output, "vote", ModelFolder.open(members[0]).language, description, files)
 
 
 def load(folder: ModelFolder, device: str) -> Model:
-    return Vote(load_members(folder, device), folder.description["rule"], folder.name)
+    from abbr_core.models.loading import load_folder
+
+    members = [
+        load_folder(ModelFolder.open(f"{folder.location}/{name}", f"{folder.name}/{name}"), device)
+        for name in folder.description["members"]
+    ]
+    return Vote(members, name=folder.name)

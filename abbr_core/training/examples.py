@@ -8,19 +8,20 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Protocol
+from typing import NamedTuple
 
-import fsspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.poleval import read_pairs, read_questions
+from abbr_core.synth.examples import with_sentence_dots
 from abbr_core.text.mentions import Mentions
 
 _COLUMNS = ["id", "source_id", "left", "short", "right", "form", "lemma", "strategy", "split"]
@@ -33,15 +34,23 @@ _OPEN_SOURCES = 8
 _SHUFFLE_BYTES = 32 << 20
 
 
-class _Source(Protocol):
-    def __call__(self) -> Iterable[pa.RecordBatch]: ...
+_Source = Callable[[], Iterable[pa.RecordBatch]]
+
+
+class _Reading(NamedTuple):
+    language: str
+    encoding: str | None
 
 
 def read_examples(
-    data: Sequence[str], language: str = "pl", splits: Collection[str] | None = None
+    data: Sequence[str],
+    language: str = "pl",
+    splits: Collection[str] | None = None,
+    encoding: str | None = None,
 ) -> pa.Table:
     """All rows, in order; or those of some `splits`. Data that has no splits is all `train`."""
-    batches = [batch for source in _sources(data, language) for batch in _batches(source, splits)]
+    sources = _sources(data, _Reading(language, encoding))
+    batches = [batch for source in sources for batch in _batches(source, splits)]
     return pa.Table.from_batches(batches, EXAMPLES).combine_chunks()
 
 
@@ -54,7 +63,7 @@ def stream_examples(
 ) -> Iterator[pa.RecordBatch]:
     """One shuffled pass in flat memory: a few parts are open at a time, and mix in a buffer."""
     random = np.random.default_rng(seed)
-    sources = _sources(data, language)
+    sources = _sources(data, _Reading(language, None))
     waiting = [_batches(sources[index], splits) for index in random.permutation(len(sources))]
     held: list[pa.RecordBatch] = []
     held_bytes = 0
@@ -82,14 +91,14 @@ def mentions_of(examples: pa.Table | pa.RecordBatch) -> Mentions:
 
 def is_mined(location: str) -> bool:
     """Whether this is the output of `unabbr mine`."""
-    fs, root = fsspec.core.url_to_fs(location)
+    fs, root = locate(location)
     return bool(fs.isdir(f"{root}/{MINED}"))
 
 
 def language_of(data: Sequence[str]) -> str | None:
     """The language in the manifest of the job that wrote the data, if one did."""
     for location in data:
-        fs, root = fsspec.core.url_to_fs(location)
+        fs, root = locate(location)
         for folder in (root, posixpath.dirname(root)):
             if fs.isfile(path := f"{folder}/_manifest.json"):
                 settings = json.loads(fs.cat_file(path)).get("settings", {})
@@ -103,36 +112,41 @@ def _batches(source: _Source, splits: Collection[str] | None) -> Iterator[pa.Rec
         yield batch.filter(pc.is_in(batch["split"], pa.array(splits))) if splits else batch
 
 
-def _sources(data: Sequence[str], language: str) -> list[_Source]:
-    return [source for location in data for source in _sources_at(location.rstrip("/"), language)]
+def _sources(data: Sequence[str], reading: _Reading) -> list[_Source]:
+    return [source for location in data for source in _sources_at(location.rstrip("/"), reading)]
 
 
-def _sources_at(location: str, language: str) -> list[_Source]:
-    fs, root = fsspec.core.url_to_fs(location)
+def _sources_at(location: str, reading: _Reading) -> list[_Source]:
+    fs, root = locate(location)
     name = posixpath.basename(root).lower()
     if fs.isdir(root):
-        return _sources_in_folder(location, language)
+        return _sources_in_folder(location, reading)
     if not fs.exists(root):
         raise UnabbrError(f"{location} does not exist. Check the path.")
     if name.endswith(".parquet"):
         return [partial(_read_part, location)]
     if name == "in.tsv":
-        return [partial(_read_poleval, location, location[: -len(name)] + "expected.tsv")]
+        return [
+            partial(
+                _read_poleval, location, location[: -len(name)] + "expected.tsv", reading.encoding
+            )
+        ]
     if name.endswith(".tsv") and b"<abbrev>" in fs.cat_file(root, end=1 << 16):
-        return [partial(_read_tagged, location)]
-    return [partial(_read_sheet, location, language)]
+        return [partial(_read_tagged, location, reading.encoding)]
+    return [partial(_read_sheet, location, reading)]
 
 
-def _sources_in_folder(location: str, language: str) -> list[_Source]:
-    fs, root = fsspec.core.url_to_fs(location)
+def _sources_in_folder(location: str, reading: _Reading) -> list[_Source]:
+    fs, root = locate(location)
     names = sorted(posixpath.basename(entry.rstrip("/")) for entry in fs.ls(root, detail=False))
-    for name in ("in.tsv", "sheet.csv"):
-        if name in names:
-            return _sources_at(f"{location}/{name}", language)
+    if "in.tsv" in names:
+        return _sources_at(f"{location}/in.tsv", reading)
+    if any(name.startswith("sheet") for name in names):
+        return [partial(_read_sheet, location, reading)]
     if "_manifest.json" in names and "_SUCCESS" not in names:
         raise UnabbrError(f"The job that writes {location} has not finished. Run it again first.")
     if MINED in names:
-        return _sources_in_folder(f"{location}/{MINED}", language)
+        return _sources_in_folder(f"{location}/{MINED}", reading)
     parts = [name for name in names if name.endswith(".parquet") and name[0] not in "._"]
     if not parts:
         raise UnabbrError(
@@ -143,7 +157,7 @@ def _sources_in_folder(location: str, language: str) -> list[_Source]:
 
 
 def _read_part(path: str) -> Iterator[pa.RecordBatch]:
-    fs, inner = fsspec.core.url_to_fs(path)
+    fs, inner = locate(path)
     try:
         with fs.open(inner, "rb") as file:
             part = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
@@ -153,13 +167,20 @@ def _read_part(path: str) -> Iterator[pa.RecordBatch]:
                     "or `mine`."
                 )
             for batch in part.iter_batches(_READ_ROWS, columns=_COLUMNS, use_threads=False):
-                yield batch.select(_COLUMNS).cast(EXAMPLES).replace_schema_metadata()
+                rows = batch.select(_COLUMNS).cast(EXAMPLES).replace_schema_metadata()
+                # An acronym is found without the full stop that follows it.
+                yield rows if f"/{MINED}/" in path else with_sentence_dots(rows)
     except (OSError, pa.ArrowInvalid) as error:
         raise UnabbrError(f"{path} is not a whole Parquet file. Write it again.") from error
 
 
-def _read_poleval(questions_path: str, answers_path: str) -> list[pa.RecordBatch]:
-    questions, answers = read_questions(questions_path), read_pairs(answers_path)
+def _read_poleval(
+    questions_path: str, answers_path: str, encoding: str | None
+) -> list[pa.RecordBatch]:
+    questions, answers = (
+        read_questions(questions_path, encoding),
+        read_pairs(answers_path, encoding),
+    )
     if len(questions) != len(answers):
         raise UnabbrError(
             f"{questions_path} has {len(questions)} lines, but {answers_path} has {len(answers)}. "
@@ -169,10 +190,10 @@ def _read_poleval(questions_path: str, answers_path: str) -> list[pa.RecordBatch
     return [_labelled(rows, answers_path, "poleval")]
 
 
-def _read_tagged(path: str) -> list[pa.RecordBatch]:
+def _read_tagged(path: str, encoding: str | None) -> list[pa.RecordBatch]:
     """The 2023 paper's layout: `text <abbrev>b.</abbrev> text`, a tab, `form <sep> lemma`."""
     rows = []
-    for number, (context, answer) in enumerate(read_pairs(path), start=1):
+    for number, (context, answer) in enumerate(read_pairs(path, encoding), start=1):
         if not (match := _TAGGED.fullmatch(context)):
             raise UnabbrError(f"{path}, line {number}: expected <abbrev>a short form</abbrev>.")
         form, _, lemma = answer.partition("<sep>")
@@ -194,7 +215,7 @@ def _labelled(rows: Sequence[tuple[str, ...]], path: str, strategy: str) -> pa.R
     return pa.RecordBatch.from_pylist(records, EXAMPLES)
 
 
-def _read_sheet(path: str, language: str) -> Iterable[pa.RecordBatch]:
-    table = import_module("abbr_core.discovery.sheet").read_examples(path, language)
+def _read_sheet(path: str, reading: _Reading) -> Iterable[pa.RecordBatch]:
+    table = import_module("abbr_core.discovery.sheet").read_examples(path, *reading)
     batches: list[pa.RecordBatch] = table.select(_COLUMNS).cast(EXAMPLES).to_batches()
     return batches

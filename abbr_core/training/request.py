@@ -30,6 +30,8 @@ class TrainRequest:
     device: str = "auto"
     options: Mapping[str, str] = field(default_factory=dict)
     """Each `--set NAME=VALUE`, as it was typed."""
+    encoding: str | None = None
+    """Of sheets and TSV files, if not UTF-8."""
 
     def settings(self, defaults: Settings) -> Settings:
         """`defaults`, a kind's frozen dataclass, with `options` applied.
@@ -54,7 +56,7 @@ class TrainRequest:
 
     def examples(self, splits: tuple[str, ...] | None = ("train", "dev")) -> pa.Table:
         """The rows of DATA; by default all but those that `synth` or `mine` kept for testing."""
-        examples = read_examples(self.data, self.language, splits)
+        examples = read_examples(self.data, self.language, splits, self.encoding)
         if not len(examples):
             raise UnabbrError(f"There are no labelled examples in {', '.join(self.data)}.")
         return examples

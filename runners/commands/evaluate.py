@@ -9,6 +9,7 @@ from runners.commands.train import request_of
 from runners.model_options import model_options, training_options
 
 if TYPE_CHECKING:
+    from abbr_core.evaluation.poleval import Question
     from abbr_core.evaluation.scores import Pairs, Scores
     from abbr_core.models.loading import ModelSettings
 
@@ -45,7 +46,7 @@ def evaluate(
     unabbr evaluate DATA... --folds K --kind KIND
     unabbr evaluate IN.tsv EXPECTED.tsv --curves FILE.svg --model M... [--escalate-to M]...
     """
-    from abbr_core.evaluation.poleval import read_pairs
+    from abbr_core.evaluation.poleval import read_pairs, read_questions
     from abbr_core.evaluation.scores import score
     from runners.score_report import print_json, print_scores
 
@@ -64,41 +65,49 @@ def evaluate(
         return
     if len(files) != 2:
         raise click.UsageError("Give two files, the answers and the expected ones; or --folds.")
-    expected = read_pairs(files[1])
+    encoding = choices["encoding"]
+    expected = read_pairs(files[1], encoding)
     if curves:
-        _draw_curves(files[0], expected, models, curves, loose, as_json)
+        _draw_curves(read_questions(files[0], encoding), expected, models, curves, loose, as_json)
         return
-    scores = score(read_pairs(files[0]), expected, loose)
-    beside = _most_frequent(baseline, files[1], expected, loose) if baseline else None
+    scores = score(read_pairs(files[0], encoding), expected, loose)
+    beside = _most_frequent(baseline, files[1], expected, loose, encoding) if baseline else None
     if as_json:
         print_json({**vars(scores), "most_frequent": beside} if beside else scores)
     else:
         print_scores({"Answers": scores, **({"Most frequent": beside} if beside else {})})
 
 
-def _most_frequent(data: tuple[str, ...], gold: str, expected: "Pairs", loose: bool) -> "Scores":
+def _most_frequent(
+    data: tuple[str, ...], gold: str, expected: "Pairs", loose: bool, encoding: str | None
+) -> "Scores":
     from abbr_core.evaluation.poleval import read_questions
     from abbr_core.evaluation.predict import labels_of
     from abbr_core.evaluation.scores import most_frequent, score
     from abbr_core.training.examples import read_examples
 
-    taught = read_examples(data)
-    asked = [row.short for row in read_questions(posixpath.join(posixpath.dirname(gold), "in.tsv"))]
+    taught = read_examples(data, encoding=encoding)
+    questions = read_questions(posixpath.join(posixpath.dirname(gold), "in.tsv"), encoding)
+    asked = [question.short for question in questions]
     answers = most_frequent(taught["short"].to_pylist(), labels_of(taught), asked)
     return score(answers, expected, loose)
 
 
 def _draw_curves(
-    questions: str, expected: "Pairs", models: "ModelSettings", svg: str, loose: bool, as_json: bool
+    questions: list["Question"],
+    expected: "Pairs",
+    models: "ModelSettings",
+    svg: str,
+    loose: bool,
+    as_json: bool,
 ) -> None:
     from abbr_core.evaluation.curves import measure_curves
-    from abbr_core.evaluation.poleval import read_questions
     from runners.curve_chart import write_chart
     from runners.score_report import print_json, print_table
 
     if not svg.lower().endswith(".svg"):
         raise click.UsageError(f"--curves writes SVG, so its name must end in .svg: {svg}")
-    curves = measure_curves(models.load(), read_questions(questions), expected, loose)
+    curves = measure_curves(models.load(), questions, expected, loose)
     write_chart(curves, svg)
     if as_json:
         print_json(curves)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from runners.model_options import model_options
+from runners.model_options import encoding_option, model_options
 
 if TYPE_CHECKING:
     from abbr_core.models.loading import ModelSettings
@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("questions", metavar="IN.tsv")
 @click.option("-o", "--output", metavar="OUT.tsv", required=True, help="Where the answers go.")
+@encoding_option
 @model_options
-def predict(questions: str, output: str, models: "ModelSettings") -> None:
+def predict(questions: str, output: str, encoding: str | None, models: "ModelSettings") -> None:
     """Answer a PolEval file: the best form and lemma for each line."""
     from abbr_core.evaluation import poleval
     from abbr_core.evaluation.predict import as_poleval
@@ -24,6 +25,6 @@ def predict(questions: str, output: str, models: "ModelSettings") -> None:
     inputs = Path(questions).resolve(), Path(questions).resolve().with_name("expected.tsv")
     if Path(output).exists() and Path(output).resolve() in inputs:
         raise click.UsageError(f"{output} is part of the data set. Give -o another name.")
-    asked = poleval.read_questions(questions)
+    asked = poleval.read_questions(questions, encoding)
     poleval.write_pairs(output, as_poleval(answer(models.load(), asked)))
     click.echo(f"Wrote {len(asked):,} answers to {output}", err=True)
