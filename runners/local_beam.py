@@ -111,10 +111,10 @@ def _work(driver: Connection, launcher: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _watch([], launcher)
-    log = logging.getLogger(SdkHarness.__module__)
-    log.handlers, log.propagate = [Reporter()], False
-    log.setLevel(logging.ERROR)
-    threading.excepthook = lambda _: None  # When the driver ends, each gRPC thread complains.
+    for name in ("apache_beam.runners.common", SdkHarness.__module__):
+        log = logging.getLogger(name)
+        log.handlers, log.propagate = [Reporter()], False
+        log.setLevel(logging.ERROR)
     with suppress(grpc.RpcError, EOFError):
         address, worker_id = driver.recv()
         SdkHarness(address, worker_id=worker_id).run()
@@ -125,6 +125,7 @@ def _watch(workers: Sequence[BaseProcess], launcher: Connection) -> None:
     """Ends this process when its parent ends, and reports a worker that dies."""
     parent = multiprocessing.parent_process()
     assert parent is not None
+    threading.excepthook = lambda _: None  # When a process ends, each gRPC thread complains.
 
     def watch() -> None:
         running: dict[Any, BaseProcess] = {worker.sentinel: worker for worker in workers}

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.job import ROWS, Job, Output
-from abbr_core.expansion.rows import PLAIN_TOKENS, token_column
+from abbr_core.expansion.rows import token_column
+from abbr_core.expansion.schema import PLAIN_TOKENS
 from abbr_core.text.tokens import tokenize
 
 

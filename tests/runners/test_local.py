@@ -120,20 +120,19 @@ def test_stops_cleanly(number, launch, out):
 
 def test_a_full_disk(launch, notes, out):
     """No file may grow past a limit, which the part that holds one long note reaches."""
-    with notes.open("a") as file:
-        print(json.dumps({"id": "long", "text": "a b " * 400_000}), file=file)
+    (long := notes.with_name("long.txt")).write_text(random.Random(0).randbytes(200_000).hex())
 
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    job = launch(preexec_fn=limit_files)
+    job = launch(long, preexec_fn=limit_files)
     _, errors = job.communicate(timeout=120)
     assert job.returncode == 1
     assert "cannot write" in errors
     assert "Traceback" not in errors
     assert 0 < len(out.rows("id")) <= NOTES
     assert not out.succeeded
-    out.run(notes)
+    out.run(notes, long)
     assert len(out.rows("id")) == NOTES + 1
 
 
@@ -155,7 +154,7 @@ def test_a_terminal_shows_progress(launch):
     job = launch(stderr=theirs, env={**os.environ, "TERM": "xterm"})
     os.close(theirs)
     shown = b""
-    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+    with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
         while chunk := terminal.read(4096):
             shown += chunk
     assert job.wait() == 0
