@@ -59,7 +59,8 @@ def analyse(word: str) -> tuple[Reading, ...]:
     return tuple(_reading(*edge[2]) for edge in edges if edge[2][0] == bare)
 
 
-def generate(lexeme: str) -> list[Reading]:
+@lru_cache(maxsize=1 << 8)
+def generate(lexeme: str) -> tuple[Reading, ...]:
     with _IN_USE:
         forms = _morfeusz().generate(lexeme)
-    return [_reading(*form) for form in forms if form[1] == lexeme]
+    return tuple(_reading(*form) for form in forms if form[1] == lexeme)

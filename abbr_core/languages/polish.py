@@ -5,9 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
+from abbr_core.languages.polish_agreement import agreeing_tags
 from abbr_core.languages.polish_inflection import inflections
-from abbr_core.languages.protocol import Inflection
-from abbr_core.lexicon.senses import Sense, read_lexicon
+from abbr_core.languages.protocol import Inflection, Numeral
+from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
 
 LEMMA_COUNTS = Path(__file__).with_name("polish_lemmas.tsv")
 COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
@@ -25,14 +26,16 @@ class Polish:
         przed przez przy się są ta tak także te tego tej ten też to tu tych tylko tym u w we więc
         z za ze że""".split()  # noqa: SIM905
     )
-    number_words = frozenset(
+    magnitudes = frozenset(
+        """setki dziesiątki tys tysiąc tysiąca tysiące tysięcy mln milion miliona miliony milionów
+        mld miliard miliarda miliardy miliardów bln biliona bilionów""".split()  # noqa: SIM905
+    )
+    number_words = magnitudes | frozenset(
         """jeden jednego jednym dwa dwie dwóch dwu trzy trzech cztery czterech pięć pięciu sześć
         sześciu siedem siedmiu osiem ośmiu dziewięć dziewięciu dziesięć dziesięciu dwanaście
         piętnaście dwadzieścia trzydzieści czterdzieści pięćdziesiąt sto stu dwieście trzysta
         pięćset pół półtora kilka kilku kilkanaście kilkunastu kilkadziesiąt kilkudziesięciu
-        kilkaset kilkuset parę paru setki dziesiątki tys tysiąc tysiąca tysiące tysięcy mln milion
-        miliona miliony milionów mld miliard miliarda miliardy miliardów bln biliona
-        bilionów""".split()  # noqa: SIM905
+        kilkaset kilkuset parę paru""".split()  # noqa: SIM905
     )
 
     @cached_property
@@ -80,6 +83,13 @@ class Polish:
             if reading.part_of_speech == "brev" and len(reading.lemma) > len(bare)
         }
         return [Sense(spelling, lemma, evidence="Morfeusz") for spelling, lemma in sorted(found)]
+
+    def agreeing_tags(self, lemma: str, numeral: Numeral) -> tuple[str, ...]:
+        return agreeing_tags(lemma, numeral, lemma in self._units)
+
+    @cached_property
+    def _units(self) -> frozenset[str]:
+        return frozenset(sense.lemma for sense in self.senses if sense.needs & Cue.AFTER_NUMBER)
 
     def _likeliest(self, word: str) -> Reading | None:
         counts = self.lemma_counts

@@ -1,6 +1,7 @@
 """What the rest of the code asks of a language."""
 
 from collections.abc import Mapping, Sequence
+from enum import IntFlag, auto
 from typing import NamedTuple, Protocol
 
 from abbr_core.lexicon.senses import Sense
@@ -10,6 +11,24 @@ class Inflection(NamedTuple):
     form: str
     tags: tuple[str, ...]
     """Each reading of the form, such as `subst:sg:gen:m3`. No two forms share one."""
+
+
+class Numeral(IntFlag):
+    """The number before a mention: one of the first seven, and any of the last two."""
+
+    ONE = auto()
+    FEW = auto()
+    MANY = auto()
+    FRACTION = auto()
+    THOUSANDS = auto()
+    """A word of `magnitudes`."""
+    ORDINAL = auto()
+    PER = auto()
+    """A slash."""
+    LARGE = auto()
+    """Long enough for a year."""
+    BETWEEN = auto()
+    """Another number follows the mention."""
 
 
 class Language(Protocol):
@@ -29,6 +48,10 @@ class Language(Protocol):
     @property
     def number_words(self) -> frozenset[str]:
         """Words that a unit can follow, in lower case."""
+
+    @property
+    def magnitudes(self) -> frozenset[str]:
+        """Those of `number_words` that govern a unit as nouns do, such as thousand."""
 
     @property
     def clinical_stems(self) -> str:
@@ -59,3 +82,6 @@ class Language(Protocol):
 
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         """What the language's own analyser says that a short form stands for; may be empty."""
+
+    def agreeing_tags(self, lemma: str, numeral: Numeral) -> tuple[str, ...]:
+        """After such a number, the lemma's tag holds one of these strings; empty if any will do."""

@@ -18,9 +18,12 @@ class Cue(IntFlag):
     BEFORE_NAME = 128
     BEFORE_WORD = 256
     BEFORE_MORE = 512
+    BEFORE_LETTER = 1024
 
 
-FORWARD_CUES = Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
+FORWARD_CUES = (
+    Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE | Cue.BEFORE_LETTER
+)
 NUMERIC_CUES = (
     Cue.AFTER_NUMBER | Cue.AFTER_YEAR | Cue.AFTER_ROMAN | Cue.AFTER_SLASH | Cue.BEFORE_NUMBER
 )
@@ -30,7 +33,7 @@ SETTLED_CONFIDENCE = 0.99
 
 # In a lexicon, `_` stands for the short form.
 _CUE_PATTERNS = dict(
-    zip(["_", "9_", "Y_", "X_", "/_", "A_", "_9", "_A", "_a", "_x"], Cue, strict=True)
+    zip(["_", "9_", "Y_", "X_", "/_", "A_", "_9", "_A", "_a", "_x", "_b"], Cue, strict=True)
 )
 
 

@@ -24,6 +24,7 @@ from abbr_core.ranker.pieces import Splitter
 from abbr_core.ranker.quantising import dequantise, quantise
 from abbr_core.ranker.scoring import pair_scores
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.numerals import numerals_of
 
 _WEIGHTS, _SENSES = "weights.safetensors", "senses.json"
 _BATCH_MENTIONS = 2048
@@ -87,15 +88,20 @@ class Ranker:
         states, every = _States(self._network, mentions), np.arange(len(mentions))
         return list(self._inflect(states, every, np.array(lemmas, object), np.zeros_like(every)))
 
+    def fit(self, mentions: Mentions, lemmas: Sequence[str]) -> Floats:
+        """The log of how much likelier than usual each lemma is in its mention's place."""
+        network = self._network
+        expectation = network.expectation(network.state(window_of(mentions)), topic_of(mentions))
+        fits: Floats = (expectation * network.lemmas(lemma_features(pa.array(lemmas)))).sum(axis=1)
+        return fits
+
     def form_probabilities(self, mentions: Mentions, lemmas: Sequence[str], rows: Ints) -> Floats:
         """For each mention, the probability of each of `paradigms.of(lemma).forms`.
 
         `rows` are the senses', from `Candidates.row`.
         """
-        states = _States(self._network, mentions).of(np.arange(len(mentions)))
-        return self._form_probabilities(
-            states, pa.array(lemmas, pa.string()).dictionary_encode(), rows
-        )
+        states, encoded = _States(self._network, mentions), pa.array(lemmas).dictionary_encode()
+        return self._form_probabilities(states, np.arange(len(mentions)), encoded, rows)
 
     def save(self, output: str | Path, about: Mapping[str, object]) -> None:
         description = {**about, "tags": self.tags, "temperature": self.temperature}
@@ -142,32 +148,37 @@ class Ranker:
         lengths, lemma = np.array(list(map(len, forms)), np.int64), encoded.indices.to_numpy()
         choice, inflects = offsets_of(lengths)[lemma], np.flatnonzero(lengths[lemma] > 1)
         if len(inflects):
-            state = states.of(which[inflects])
-            chances = self._form_probabilities(state, encoded.take(inflects), rows[inflects])
+            chances = self._form_probabilities(
+                states, which[inflects], encoded.take(inflects), rows[inflects]
+            )
             choice[inflects] += chances.argmax(1)
         return np.array([form for listed in forms for form in listed], object)[choice]
 
-    def _form_probabilities(self, state: Floats, lemmas: pa.DictionaryArray, rows: Ints) -> Floats:
-        distinct, which = lemmas.dictionary, lemmas.indices.to_numpy()
-        form_of_tag = np.stack([self.paradigms.of(lemma)[1] for lemma in distinct.to_pylist()])
-        vectors = self._network.lemmas(lemma_features(distinct))[which]
-        return form_probabilities(
-            self._network.tag_scores(state, vectors, rows), form_of_tag[which]
-        )
+    def _form_probabilities(
+        self, states: "_States", which: Ints, lemmas: pa.DictionaryArray, rows: Ints
+    ) -> Floats:
+        distinct, lemma = lemmas.dictionary.to_pylist(), lemmas.indices.to_numpy()
+        numerals = numerals_of(states.mentions.take(which), get_language(self.language))
+        cases, case = np.unique(numerals * len(distinct) + lemma, return_inverse=True)
+        numeral_of, lemma_of = (side.tolist() for side in np.divmod(cases, len(distinct)))
+        tags = map(self.paradigms.after, (distinct[at] for at in lemma_of), numeral_of)
+        vectors = self._network.lemmas(lemma_features(lemmas.dictionary))[lemma]
+        scores = self._network.tag_scores(states.of(which), vectors, rows)
+        return form_probabilities(scores, np.stack(list(tags))[case])
 
 
 class _States:
     """The network's reading of each mention's context, worked out only where it is needed."""
 
     def __init__(self, network: Network, mentions: Mentions) -> None:
-        self._network, self._mentions = network, mentions
+        self._network, self.mentions = network, mentions
         width = len(network.weights["state.bias"])
         self._states = np.empty((len(mentions), width), np.float32)
         self._known = np.zeros(len(mentions), bool)
 
     def of(self, which: Ints) -> Floats:
         if len(new := which[~self._known[which]]):
-            self._states[new] = self._network.state(window_of(self._mentions.take(new)))
+            self._states[new] = self._network.state(window_of(self.mentions.take(new)))
             self._known[new] = True
         return self._states[which]
 

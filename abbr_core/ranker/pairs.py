@@ -14,8 +14,8 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
 
-FACT_COUNT = 45
 _CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
+FACT_COUNT = 36 + len(_CUE_FLAGS)
 
 
 @dataclass(frozen=True, eq=False)

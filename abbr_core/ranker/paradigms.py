@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abbr_core.arrays import Floats, Ints
-from abbr_core.languages.protocol import Language
+from abbr_core.languages.protocol import Language, Numeral
 
 MAX_TAGS = 160
 
@@ -23,10 +23,20 @@ class Paradigms:
         self._language, self._learning = language, learning
         self._index = {tag: index for index, tag in enumerate(tags)}
         self.of = lru_cache(maxsize=1 << 15)(self._build)
+        self.after = lru_cache(maxsize=1 << 12)(self._after)
 
     @property
     def tags(self) -> list[str]:
         return list(self._index)
+
+    def _after(self, lemma: str, numeral: int) -> Ints:
+        """`form_of_tag`, with only the tags that agree with the number before the lemma."""
+        form_of_tag = self.of(lemma).form_of_tag
+        wanted = self._language.agreeing_tags(lemma, Numeral(numeral)) if numeral else ()
+        agrees = [index for tag, index in self._index.items() if any(w in tag for w in wanted)]
+        narrowed = np.full_like(form_of_tag, -1)
+        narrowed[agrees] = form_of_tag[agrees]
+        return narrowed if narrowed.max() >= 0 else form_of_tag
 
     def _build(self, lemma: str) -> Paradigm:
         inflections = self._language.inflections(lemma)

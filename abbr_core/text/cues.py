@@ -35,18 +35,20 @@ def cues_of(mentions: Mentions, language: Language) -> Ints:
     signed = is_any(tokens.initials(after), "+-−~<>§") & (tokens.kinds(beyond) == NUMBER)
     is_initial = tokens.initials(np.minimum(after + 1, len(tokens) - 1)) == _DOT
     grammatical = is_among(right, language.function_words) & ~is_initial
+    is_letter = (tokens.kinds(after) == WORD) & (tokens.end[after] - tokens.start[after] == 1)
     found = {
         Cue.AFTER_NUMBER: digits | amount,
         Cue.AFTER_YEAR: digits & ~dotted & ((length == 3) | (length == 4) | ends_date),
-        Cue.AFTER_ROMAN: _is_roman(left),
+        Cue.AFTER_ROMAN: is_roman(left),
         Cue.AFTER_SLASH: tokens.initials(last) == ord("/"),
         Cue.AFTER_NAME: is_capitalised(tokens, last) | is_any(tokens.initials(last), '”"'),
         Cue.BEFORE_NUMBER: (tokens.kinds(after) == NUMBER)
         | signed
-        | (_is_roman(right) & ~is_initial & ~grammatical),
+        | (is_roman(right) & ~is_initial & ~grammatical),
         Cue.BEFORE_NAME: is_capitalised(tokens, after) & ~grammatical,
         Cue.BEFORE_WORD: (tokens.kinds(after) == WORD) & ~is_capitalised(tokens, after),
         Cue.BEFORE_MORE: following >= 0,
+        Cue.BEFORE_LETTER: is_letter & ~is_any(tokens.initials(after), "iouwz"),
     }
     cues = np.full(len(mentions), int(Cue.ANYWHERE))
     for cue, present in found.items():
@@ -62,7 +64,7 @@ def is_capitalised(tokens: Tokens, places: Ints) -> Bools:
     return np.strings.isupper(tokens.initials(places).astype(np.uint32).view("U1"))
 
 
-def _is_roman(strings: pa.StringArray) -> Bools:
+def is_roman(strings: pa.StringArray) -> Bools:
     return flags(pc.and_(pc.equal(pc.ascii_trim(strings, "IVX"), ""), pc.not_equal(strings, "")))
 
 

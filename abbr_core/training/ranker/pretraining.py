@@ -120,7 +120,7 @@ def pretrain(
         optimizer.step()
         schedule.step()
         recent.append((lemma_loss.item(), form_loss.item()))
-        if step % 200 == 0 or step == steps:
+        if step % 500 == 0 or step == steps:
             losses = np.mean(recent, axis=0)
             _log.info("pre-training step %d of %d: lemma %.3f, form %.3f", step, steps, *losses)
             recent.clear()

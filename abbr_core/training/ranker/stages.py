@@ -28,7 +28,7 @@ from abbr_core.training.ranker.pretraining import (
     lessons_of,
     pretrain,
 )
-from abbr_core.training.ranker.tuning import Exercises, Tuning, tune_general, tune_own
+from abbr_core.training.ranker.tuning import Exercises, Tuning, is_general, tune_general, tune_own
 from abbr_core.training.ranker.weights import arrays_of, fresh_weights, tensors_of, with_sense_rows
 from abbr_core.training.request import TrainRequest
 
@@ -115,6 +115,7 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
     weights: dict[str, Tensor] = with_sense_rows(tensors_of(start.weights), learnt.rows)
     # A model that is already tuned only gains weights for the new senses, so it forgets nothing.
     if not start.learnt.senses:
+        weights |= {name: w for name, w in fresh_weights().items() if is_general(name)}
         revision = _lessons(request, paradigms, _REVISION_ROWS) if request.pretrain else None
         tune_general(weights, exercises, settings, revision, bool(start.tags), random)
     tune_own(weights, exercises, settings, random)

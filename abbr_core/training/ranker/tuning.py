@@ -22,7 +22,6 @@ from abbr_core.training.ranker.labels import Labelled
 from abbr_core.training.ranker.pretraining import Lesson
 from abbr_core.training.ranker.weights import TABLES, marginal_loss, torch_network
 
-GENERAL = ("facts", "fit", "direct", "blend")
 _MOST_STEPS = 1500
 
 
@@ -102,6 +101,10 @@ class Exercises:
         return marginal_loss(scores, form_of_tag >= 0, right).sum()
 
 
+def is_general(weight_name: str) -> bool:
+    return weight_name.partition(".")[0] in ("facts", "fit", "direct", "blend")
+
+
 def tune_general(
     weights: dict[str, Tensor],
     exercises: Exercises,
@@ -111,7 +114,7 @@ def tune_general(
     random: np.random.Generator,
 ) -> None:
     """`revision` keeps what pre-training taught of running text, which PolEval has little of."""
-    general = [name for name in weights if name.partition(".")[0] in GENERAL]
+    general = [name for name in weights if is_general(name)]
     layers = [name for name in weights if "." in name and name not in general]
     rates = dict.fromkeys(general, tuning.general_rate)
     if is_pretrained:

@@ -1,0 +1,154 @@
+"""Who decides, first to last: rules, a definition, a dictionary, the model, our lexicon."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pyarrow.compute as pc
+
+from abbr_core.acronyms.definitions import find_definitions
+from abbr_core.acronyms.uses import defined_uses, within_definitions
+from abbr_core.arrays import Bools, Ints, flags, ranges
+from abbr_core.expansion.decisions import Decisions, objects
+from abbr_core.expansion.finder import Finder
+from abbr_core.expansion.inflector import forms_of
+from abbr_core.expansion.review import Review
+from abbr_core.expansion.site_dictionary import SiteDictionary
+from abbr_core.languages import get_language
+from abbr_core.lexicon.rules import Rules
+from abbr_core.lexicon.senses import NUMERIC_CUES, SETTLED_CONFIDENCE, Cue, Sense
+from abbr_core.models.protocol import Model
+from abbr_core.text.cues import cues_of
+from abbr_core.text.guards import within_addresses
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.note_kinds import clinical_notes
+from abbr_core.text.sentence_ends import opens_no_name
+from abbr_core.text.tokens import Tokens, compose
+
+
+class Decider:
+    def __init__(
+        self,
+        model: Model,
+        dictionaries: Sequence[Sequence[Sense]],
+        rules: Rules,
+        min_confidence: float,
+    ) -> None:
+        self._model, self._rules, self._min_confidence = model, rules, min_confidence
+        self.language = language = get_language(model.language)
+        self._finder = Finder(
+            language, (s for senses in dictionaries for s in senses), model.shorts
+        )
+        self._review = Review(language, model.shorts)
+        self._dictionary = SiteDictionary(dictionaries, language)
+        self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)
+
+    def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
+        """For the mentions of all notes but the `skipped`, in order. A vetoed answer is at 0."""
+        definitions = find_definitions(tokens, self.language)
+        uses = defined_uses(definitions, self.language)
+        defined = Decisions.unresolved(uses.mentions)
+        found = self._finder.find(tokens)
+        free = ~skipped[found.note]
+        if len(definitions):
+            free &= ~within_definitions(definitions, found.first, found.stop)
+        if len(uses):
+            columns = {name: objects(getattr(uses, name)) for name in ("form", "lemma", "evidence")}
+            defined.set(
+                slice(None),
+                confidence=uses.confidence,
+                method="definition",
+                takes_dot=False,
+                **columns,
+            )
+            defined = defined.take(
+                np.flatnonzero(~skipped[uses.mentions.note] & ~within_addresses(uses.mentions))
+            )
+            taken = ranges(uses.mentions.first, uses.mentions.stop - uses.mentions.first)
+            free &= np.searchsorted(taken, found.first) == np.searchsorted(taken, found.stop)
+        decisions = self._decide_found(found.take(free)).merged(defined)
+        if len(self._rules):
+            self._apply_rules(decisions)
+        return decisions
+
+    def _decide_found(self, found: Mentions) -> Decisions:
+        if not len(found):
+            return Decisions.unresolved(found)
+        shorts, cues = objects(compose(found.short)), cues_of(found, self.language)
+        clinical = clinical_notes(found.tokens, self.language)[found.note]
+        claimed = self._dictionary.claims(found, shorts.tolist(), cues)
+        listed = map(self._review.is_mention, shorts.tolist(), cues.tolist(), clinical.tolist())
+        rows = np.flatnonzero(claimed | np.fromiter(listed, bool, len(found)))
+        decisions = Decisions.unresolved(found.take(rows))
+        if not len(rows):
+            return decisions
+        places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
+        is_word = self._ask_model(decisions) | self._ends_in_word(decisions.mentions, places)
+        self._ask_lexicon(decisions, places, np.flatnonzero(decisions.confidence == 0))
+        self._veto(decisions, places)
+        sure = (
+            (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0) & ~is_word
+        )
+        self._dictionary.decide(decisions, places[0], claimed[rows], sure)
+
+        kept = np.flatnonzero(is_word & (decisions.method != "dictionary"))
+        decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)
+        dropped = [row for row in kept if not self._review.is_no_word(places[0][row])]
+        return decisions.take(np.delete(np.arange(len(rows)), dropped))
+
+    def _ask_model(self, decisions: Decisions) -> Bools:
+        """Gives the mentions that the model takes for no abbreviation."""
+        answers = self._model.answer(decisions.mentions)
+        decisions.votes = answers.votes
+        voters = np.bincount(answers.votes["mention"].to_numpy(), minlength=len(decisions))
+        answered = flags(answers.form.is_valid())
+        decisions.set(slice(None), form=objects(answers.form), lemma=objects(answers.lemma))
+        decisions.set(answered, confidence=answers.confidence[answered], method="model")
+        decisions.set(answered & (voters > 1), method="vote")
+        bare = (pc.utf8_rtrim(side, ".") for side in (answers.form, decisions.mentions.short))
+        return flags(pc.equal(*bare).fill_null(False))
+
+    def _ends_in_word(self, mentions: Mentions, places: "_Places") -> Bools:
+        """`Zjadł por. Wtedy`: an ordinary word, and what follows its dot is a new sentence."""
+        shorts, cues, _ = places
+        rows = np.flatnonzero(np.array(cues) & (Cue.BEFORE_NAME | NUMERIC_CUES) == Cue.BEFORE_NAME)
+        rows = rows[[self._review.is_word_and_dot(shorts[row]) for row in rows]]
+        following = mentions.tokens.spellings(mentions.stop[rows]).to_pylist()
+        is_word = np.zeros(len(mentions), bool)
+        is_word[rows] = [opens_no_name(word, self.language) for word in following]
+        return is_word
+
+    def _ask_lexicon(self, decisions: Decisions, places: "_Places", rows: Ints) -> None:
+        found = {row: self._review.settled(*(column[row] for column in places)) for row in rows}
+        if senses := {row: sense for row, sense in found.items() if sense}:
+            rows, chosen = np.array(list(senses)), list(senses.values())
+            decisions.set(
+                rows,
+                form=forms_of(decisions.mentions.take(rows), chosen, self.language),
+                lemma=[sense.lemma for sense in chosen],
+                confidence=SETTLED_CONFIDENCE,
+                method="dictionary",
+                evidence=[sense.evidence for sense in chosen],
+            )
+
+    def _veto(self, decisions: Decisions, places: "_Places") -> None:
+        verdicts = map(self._review.verdict, *places, decisions.lemma.tolist())
+        objections, leads, takes_dot = zip(*verdicts, strict=True)
+        decisions.set(slice(None), leads=leads, takes_dot=takes_dot)
+        reasons = np.array(objections, object)
+        vetoed = reasons.astype(bool) & (decisions.confidence > 0)
+        decisions.set(vetoed, confidence=0, evidence=reasons[vetoed])
+
+    def _apply_rules(self, decisions: Decisions) -> None:
+        shorts = compose(decisions.mentions.short).to_pylist()
+        for row, (short, form, lemma) in enumerate(
+            zip(shorts, decisions.form, decisions.lemma, strict=True)
+        ):
+            if lemma and (ruled := self._ruling(short, form, lemma, self.language)):
+                decisions.method[row], decisions.evidence[row] = "rule", ruled.name
+                decisions.form[row], decisions.lemma[row] = ruled.form, ruled.lemma
+                decisions.confidence[row] *= ruled.form is not None
+
+
+_Places = tuple[list[str], list[int], list[bool]]
+"""Each mention as written, its cues, and whether its note is clinical."""

@@ -1,0 +1,80 @@
+"""What was decided about each mention of a batch."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.models.protocol import VOTES
+from abbr_core.text.mentions import Mentions
+
+Objects = NDArray[Any]
+"""Strings, or None."""
+
+
+def objects(strings: pa.StringArray) -> Objects:
+    array: Objects = strings.to_numpy(zero_copy_only=False, writable=True)
+    return array
+
+
+@dataclass(eq=False)
+class Decisions:
+    """One row a mention. Each source of decisions overwrites the rows that it outranks."""
+
+    mentions: Mentions
+    form: Objects
+    lemma: Objects
+    confidence: Floats
+    method: Objects
+    evidence: Objects
+    leads: Bools
+    """The sense stands before something, as a title does, so its dot ends no sentence."""
+    takes_dot: Bools
+    """A dot after it may be its own."""
+    votes: pa.RecordBatch
+
+    @classmethod
+    def unresolved(cls, mentions: Mentions) -> "Decisions":
+        count = len(mentions)
+        form, lemma, evidence = (np.full(count, None, object) for _ in range(3))
+        method, confidence = np.full(count, "unresolved", object), np.zeros(count, np.float32)
+        leads, takes_dot = np.zeros(count, bool), np.ones(count, bool)
+        return cls(mentions, form, lemma, confidence, method, evidence, leads, takes_dot, _NO_VOTES)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    def set(self, rows: Ints | Bools | slice, **columns: Any) -> None:
+        for name, values in columns.items():
+            getattr(self, name)[rows] = values
+
+    def take(self, rows: Ints) -> "Decisions":
+        place = np.full(len(self), -1)
+        place[rows] = np.arange(len(rows))
+        voter = place[self.votes["mention"].to_numpy()]
+        kept = np.flatnonzero(voter >= 0)
+        votes = self.votes.set_column(0, "mention", pa.array(voter))
+        columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
+        return Decisions(
+            self.mentions.take(rows),
+            votes=votes.take(kept[np.argsort(voter[kept], stable=True)]),
+            **columns,
+        )
+
+    def merged(self, other: "Decisions") -> "Decisions":
+        """With other mentions of the batch, which have no votes, all in the order of the text."""
+        if not len(other):
+            return self
+        first = np.append(self.mentions.first, other.mentions.first)
+        mentions = replace(
+            self.mentions, first=first, stop=np.append(self.mentions.stop, other.mentions.stop)
+        )
+        columns = {name: np.append(getattr(self, name), getattr(other, name)) for name in _COLUMNS}
+        return Decisions(mentions, votes=self.votes, **columns).take(np.argsort(first))
+
+
+_COLUMNS = ("form", "lemma", "confidence", "method", "evidence", "leads", "takes_dot")
+_NO_VOTES = pa.RecordBatch.from_pylist([], VOTES)

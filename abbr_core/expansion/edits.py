@@ -1,0 +1,81 @@
+"""Turns decisions into edits: which dot stays, which capital, and where a space is needed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abbr_core.arrays import Bools, flags, is_any
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.languages.protocol import Language
+from abbr_core.text.cues import OPENING_MARKS, is_capitalised
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.sentence_ends import ends_sentence
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
+
+_DOT = ord(".")
+
+
+@dataclass(frozen=True, eq=False)
+class Edits:
+    mentions: Mentions
+    """A dot that stays in the text is no part of an applied mention."""
+    form: pa.StringArray
+    applied: Bools
+    replacement: pa.StringArray
+    """For each applied mention: its form, set off by a space from any word or number it touched."""
+
+
+def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
+    found, tokens = decisions.mentions, decisions.mentions.tokens
+    form, stop = pa.array(decisions.form, pa.string()), found.stop.copy()
+    if not applied.any():
+        return Edits(found, form, applied, form[:0])
+    may_end = applied & (tokens.initials(found.stop - 1) == _DOT) & ~decisions.leads
+    may_end &= found.stop - found.first > 1
+    stop[may_end & ~decisions.takes_dot] -= 1
+    rows = np.flatnonzero(may_end & decisions.takes_dot)
+    after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER
+    may_lead = (decisions.method[rows] == "dictionary") & ~after_number
+    stop[rows] -= ends_sentence(found.take(rows), language, may_lead)
+    mentions = Mentions(tokens, found.first, stop)
+
+    rows = np.flatnonzero(applied & is_capitalised(tokens, found.first))
+    rows = rows[_keeps_capital(mentions.take(rows))]
+    capitalised = np.zeros(len(form), bool)
+    capitalised[rows] = True
+    form = pc.replace_with_mask(form, capitalised, _with_capital(form.take(rows)))
+
+    changed = mentions.take(applied)
+    last, following = changed.neighbours(1, 1).T
+    before = tokens.glued[changed.first] & (
+        (tokens.kinds(last) != SYMBOL) | is_any(tokens.initials(last), "½¼¾.")
+    )
+    before &= ~np.isin(changed.first, changed.stop)
+    after = tokens.glued[changed.stop] & np.isin(tokens.kinds(following), (WORD, NUMBER))
+    spaces = [pc.if_else(side, " ", "") for side in (before, after)]
+    replacement = pc.binary_join_element_wise(spaces[0], form.filter(applied), spaces[1], "")
+    return Edits(mentions, form, applied, replacement)
+
+
+def _keeps_capital(mentions: Mentions) -> Bools:
+    """`Prof.` does; `MWh`, `Hz` and `MRI` do only where they open a sentence."""
+    tokens = mentions.tokens
+    last = mentions.neighbours(1, 0)[:, 0]
+    is_title = flags(pc.utf8_is_lower(pc.utf8_slice_codeunits(mentions.short, 1)))
+    is_unit = (tokens.kinds(last) == NUMBER) | (tokens.initials(last) == ord("/"))
+    is_unit &= tokens.initials(mentions.stop - 1) != _DOT
+    edge = np.where(is_any(tokens.initials(last), OPENING_MARKS[:-2]), last, mentions.first)
+    opens = tokens.opens_line(edge) | (
+        is_any(tokens.initials(edge - 1), ".!?") & ~tokens.glued[edge]
+    )
+    keeps: Bools = (is_title & ~is_unit) | opens
+    return keeps
+
+
+def _with_capital(forms: pa.StringArray) -> pa.StringArray:
+    """`mRNA` and `pH` stay as they are."""
+    head, tail = pc.utf8_slice_codeunits(forms, 0, 1), pc.utf8_slice_codeunits(forms, 1)
+    is_symbol = pc.utf8_is_upper(pc.utf8_slice_codeunits(forms, 1, 2))
+    return pc.if_else(is_symbol, forms, pc.binary_join_element_wise(pc.utf8_upper(head), tail, ""))

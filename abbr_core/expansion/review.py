@@ -1,0 +1,91 @@
+"""What our lexicon says of a mention, and of a model's answer to it.
+
+A model trained on news knows nothing of where its senses are out of place, so no model's answer is
+applied against the lexicon's cues, or chosen among clinical senses, unless a site taught it.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of
+from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, Sense, key_of
+
+
+class Verdict(NamedTuple):
+    objection: str | None
+    """Why the answer must not be applied."""
+    leads: bool
+    takes_dot: bool
+
+
+class Review:
+    """Each method takes a mention as written, its cues, and whether its note is clinical."""
+
+    def __init__(self, language: Language, taught: Iterable[str]) -> None:
+        self._language, self._lexicon = language, lexicon_of(language)
+        self._taught = set(map(outline_of, taught))
+        self.is_mention = lru_cache(maxsize=1 << 15)(self._is_mention)
+        self.verdict = lru_cache(maxsize=1 << 15)(self._verdict)
+        self.settled = lru_cache(maxsize=1 << 15)(self._settled)
+        self.is_no_word = lru_cache(maxsize=1 << 14)(self._is_no_word)
+        self.is_word_and_dot = lru_cache(maxsize=1 << 14)(self._is_word_and_dot)
+
+    def _is_taught(self, written: str) -> bool:
+        return not self._taught.isdisjoint(outlines_of(written))
+
+    def _is_mention(self, written: str, cues: int, clinical: bool) -> bool:
+        """Letters without a dot of their own are a mention only where a sense could stand."""
+        senses = self._lexicon.spelt(written)
+        if self._is_taught(written):
+            return True
+        if not senses:
+            return written.endswith(".") and written.islower()
+        return any(s.short.endswith(".") or s.needs_in(clinical) & cues for s in senses)
+
+    def _is_no_word(self, written: str) -> bool:
+        """Whether it is still worth listing when the model takes it for no abbreviation."""
+        bare = written.rstrip(".")
+        return bare.islower() and not (self._is_taught(written) or self._language.is_word(bare))
+
+    def _is_word_and_dot(self, written: str) -> bool:
+        return len(written) > 2 and written.endswith(".") and self._language.is_word(written[:-1])
+
+    def _settled(self, written: str, cues: int, clinical: bool) -> Sense | None:
+        senses = [s for s in self._lexicon.spelt(written) if s.settled_in(clinical) & cues]
+        return senses[0] if len({sense.lemma for sense in senses}) == 1 else None
+
+    def _verdict(self, written: str, cues: int, clinical: bool, lemma: str | None) -> Verdict:
+        senses = self._lexicon.spelt(written)
+        own = [sense for sense in senses if key_of(sense.lemma) == key_of(lemma or "")]
+        met = _met(own, cues, clinical)
+        leads = bool(met & FORWARD_CUES) and not met & NUMERIC_CUES & ~FORWARD_CUES
+        always_dotless = bool(senses) and not any(sense.short.endswith(".") for sense in senses)
+        # Careless notes go on in lower case after a full stop, as in `10 mg. potem`.
+        takes_dot = not always_dotless or (not clinical and self._language.code == "pl")
+        objection = None
+        if self._is_taught(written):
+            pass
+        elif own and not met:
+            objection = f"{own[0].evidence} does not allow it here"
+        elif clinical and not own:
+            objection = "not a sense that the lexicon lists for clinical notes"
+        elif clinical and self._has_rival(senses, own, cues):
+            objection = "one of several clinical senses"
+        return Verdict(objection, leads, takes_dot)
+
+    @staticmethod
+    def _has_rival(senses: list[Sense], own: list[Sense], cues: int) -> bool:
+        if any(sense.settled_in(True) & cues for sense in own):
+            return False
+        rivals = _met([sense for sense in senses if sense not in own], cues, True)
+        # A number beside it speaks for a sense that expects one, against those that don't.
+        return bool(rivals & NUMERIC_CUES if _met(own, cues, True) & NUMERIC_CUES else rivals)
+
+
+def _met(senses: Iterable[Sense], cues: int, clinical: bool) -> int:
+    met = 0
+    for sense in senses:
+        met |= sense.needs_in(clinical) & cues
+    return met

@@ -1,0 +1,112 @@
+"""Lets a site's dictionaries decide the short forms that they list."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pyarrow.compute as pc
+
+from abbr_core.arrays import Bools, Ints, flags, offsets_of, owners
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.inflector import context_odds, forms_of
+from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import SenseIndex, outline_of
+from abbr_core.lexicon.senses import Cue, Sense
+from abbr_core.lexicon.variants import long_key
+from abbr_core.text.mentions import Mentions
+
+
+class SiteDictionary:
+    def __init__(self, dictionaries: Sequence[Sequence[Sense]], language: Language) -> None:
+        self._indexes, self._language = [SenseIndex(senses) for senses in dictionaries], language
+        self.senses_of = lru_cache(maxsize=1 << 14)(self._senses_of)
+        self._is_plain = lru_cache(maxsize=1 << 15)(self._plainly_abbreviates)
+
+    def _senses_of(self, written: str) -> tuple[Sense, ...]:
+        """Each distinct sense with its share as `frequency`; every dictionary weighs the same."""
+        shares: dict[str, float] = defaultdict(float)
+        entries: dict[str, list[Sense]] = defaultdict(list)
+        for index in self._indexes:
+            spelt = index.spelt(written)
+            senses = [s for s in spelt if outline_of(s.short) == outline_of(written)] or spelt
+            counted = all(sense.frequency is not None for sense in senses)
+            weights = Counter[str]()
+            for sense in senses:
+                key = long_key(sense.lemma)
+                entries[key].append(sense)
+                weights[key] = weights[key] + (sense.frequency or 1e-9) if counted else 1  # type: ignore[assignment]
+            for key, weight in weights.items():
+                shares[key] += weight / weights.total()
+        return tuple(
+            replace(
+                same[0],
+                form=same[0].form if len({sense.form for sense in same}) == 1 else "",
+                frequency=shares[key] / sum(shares.values()),
+            )
+            for key, same in entries.items()
+        )
+
+    def _plainly_abbreviates(self, written: str, cues: int, is_shouted: bool) -> bool:
+        """Lists hold ordinary words and single letters too, which need a sign of being meant."""
+        senses, bare = self.senses_of(written), written.rstrip(".")
+        if not senses:
+            return False
+        has_dot = any(sense.short.endswith(".") for sense in senses)
+        if len(bare) == 1:
+            return (has_dot and bare.islower()) or bool(
+                cues & Cue.AFTER_NUMBER and bare not in "aAI"
+            )
+        if not self._language.is_common(bare):
+            return True
+        if bare.isupper():
+            return not is_shouted
+        goes_on = written.endswith(".") and cues & (Cue.BEFORE_WORD | Cue.BEFORE_NUMBER)
+        return bool(goes_on) and (has_dot or self._language.code == "pl")
+
+    def claims(self, mentions: Mentions, shorts: list[str], cues: Ints) -> Bools:
+        """The mentions that the dictionaries decide, whatever a model says."""
+        if not self._indexes:
+            return np.zeros(len(mentions), bool)
+        around = mentions.tokens.spellings(mentions.neighbours(1, 1).ravel())
+        capitals = pc.and_(pc.utf8_is_upper(around), pc.greater(pc.utf8_length(around), 1))
+        shouted = flags(capitals).reshape(-1, 2).any(axis=1)
+        shouted |= mentions.tokens.opens_line(mentions.first)  # a heading, such as `PLAN:`
+        return np.fromiter(map(self._is_plain, shorts, cues.tolist(), shouted.tolist()), bool)
+
+    def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
+        """`sure` marks the model's answers that would be applied: they may pick among senses."""
+        if not self._indexes:
+            return
+        rows = [row for row in np.flatnonzero(claimed | sure) if self.senses_of(shorts[row])]
+        if not rows:
+            return
+        options = [self.senses_of(shorts[row]) for row in rows]
+        lengths = np.array([len(senses) for senses in options])
+        owner, senses = owners(lengths), [sense for listed in options for sense in listed]
+        mentions = decisions.mentions.take(np.array(rows))
+        weights = np.array([sense.frequency for sense in senses])
+        open_ = np.flatnonzero(lengths[owner] > 1)
+        rivals = [senses[at] for at in open_]
+        weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
+        chances = weights / np.bincount(owner, weights)[owner]
+        for at in open_:
+            row = rows[owner[at]]
+            if sure[row] and long_key(decisions.lemma[row]) == long_key(senses[at].lemma):
+                chances[at] = 1 + decisions.confidence[row]
+        best = np.lexsort((-chances, owner))[offsets_of(lengths)[:-1]]
+        chosen = [senses[at] for at in best]
+        decisions.set(
+            np.array(rows),
+            form=forms_of(mentions, chosen, self._language),
+            lemma=[sense.lemma for sense in chosen],
+            confidence=np.where(chances[best] > 1, chances[best] - 1, chances[best]),
+            method="dictionary",
+            evidence=[sense.evidence for sense in chosen],
+            takes_dot=[self._takes_dot(sense) for sense in chosen],
+        )
+
+    def _takes_dot(self, sense: Sense) -> bool:
+        """Polish lists often leave out the dot that the notes write."""
+        return sense.short.endswith(".") or (self._language.code == "pl" and sense.short.islower())

@@ -1,0 +1,109 @@
+"""Places where letters that look like an abbreviation are something else."""
+
+import numpy as np
+
+from abbr_core.arrays import Bools, Ints, is_any, ranges
+from abbr_core.text.cues import is_among, is_capitalised
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
+
+_DOT = ord(".")
+_MAY_TOUCH_BEFORE = "([{„“\"'‘«»/,;:–—~<>≤≥=+•"
+_REFERENCES = frozenset(
+    """art ust pkt poz nr lit par rozdz artykuł artykułu artykule rozdział rozdziału rozdziale dział
+    dziale załącznik załączniku załącznika klasa klasy klasie kl ul al pl os ulicy ryc rys tab
+    tabela tabeli fig figure table section §""".split()  # noqa: SIM905
+)
+
+
+def within_words(mentions: Mentions) -> Bools:
+    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `Dr3`."""
+    tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
+    earlier, last, following, beyond = mentions.neighbours(2, 2).T
+    follows_mention = np.isin(first, stop) & (tokens.initials(last) == _DOT)
+    follows_number = (tokens.kinds(last) == NUMBER) | is_any(tokens.initials(last), "½¼¾")
+    follows_number |= (tokens.initials(last) == _DOT) & (tokens.kinds(earlier) == NUMBER)
+    after_bullet = is_any(tokens.initials(last), "-*") & ~tokens.glued[last]
+    may_touch = is_any(tokens.initials(last), _MAY_TOUCH_BEFORE)
+    joined = tokens.glued[first] & ~(follows_mention | follows_number | after_bullet | may_touch)
+
+    dotless = tokens.initials(stop - 1) != _DOT
+    carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
+    carries_on &= tokens.kinds(beyond) == WORD
+    carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³")
+    inside: Bools = joined | (dotless & tokens.glued[stop] & carries_on)
+    return inside
+
+
+def within_addresses(mentions: Mentions) -> Bools:
+    """Part of a URL, an e-mail address, a path, a file name or an identifier."""
+    tokens = mentions.tokens
+    symbols = np.flatnonzero((tokens.kind == SYMBOL) & tokens.glued[1:])
+    character, following = tokens.initials(symbols), tokens.initials(symbols + 1)
+    marks = is_any(character, "@\\_#") | ((character == ord(":")) & (following == ord("/")))
+    marks |= (character == ord("/")) & ~tokens.glued[symbols] & (tokens.kind[symbols + 1] == WORD)
+    # `onet.pl` and `wynik.PDF`, but neither `m.in.` and `ul.Długa` nor a missing space.
+    dots = (character == _DOT) & tokens.glued[symbols] & (tokens.kind[symbols + 1] == WORD)
+    second_letter = np.minimum(tokens.start[symbols + 1] + 1, tokens.end[symbols + 1] - 1)
+    is_title = is_capitalised(tokens, symbols + 1) & (tokens.code_points[second_letter] > ord("Z"))
+    owned = np.zeros(len(tokens) + 1, bool)
+    owned[ranges(mentions.first, mentions.stop - mentions.first)] = True
+    dots &= ~is_title & ~(owned[symbols] & owned[symbols + 1] & _ends_in_dot(mentions, symbols + 1))
+    chunk_starts = np.flatnonzero(~tokens.glued)
+    tainted = np.zeros(len(chunk_starts) + 1, bool)
+    tainted[np.searchsorted(chunk_starts, symbols[marks | dots], "right")] = True
+    inside: Bools = np.logical_or(
+        *(
+            tainted[np.searchsorted(chunk_starts, edge, "right")]
+            for edge in (mentions.first, mentions.stop - 1)
+        )
+    )
+    return inside
+
+
+def _ends_in_dot(mentions: Mentions, places: Ints) -> Bools:
+    """Whether a token lies inside a mention, or begins one that has its own dot (`ks.prof.`)."""
+    dotless = mentions.tokens.initials(mentions.stop - 1) != _DOT
+    return ~np.isin(places, mentions.first[dotless])
+
+
+def are_labels(mentions: Mentions) -> Bools:
+    """The letter of a list's item (`b.`, `g)`, `lit. m`), or of a number (`art. 5g`)."""
+    tokens, labels = mentions.tokens, np.zeros(len(mentions), bool)
+    dotted = tokens.initials(mentions.stop - 1) == _DOT
+    which = np.flatnonzero(mentions.end - mentions.start - dotted <= 2)
+    short, dotted = mentions.take(which), dotted[which]
+    single = short.end - short.start - dotted == 1
+    *before, following = short.neighbours(12, 1).T
+    after_number = tokens.kinds(before[-1]) == NUMBER
+
+    opens_item = tokens.opens_line(short.first) | is_any(tokens.initials(before[-1]), ":;•")
+    hard_wrapped = after_number & (tokens.initials(short.first) == ord("r"))  # a year and its `r.`
+    opens_item &= single & ~hard_wrapped & (dotted | (tokens.initials(following) == ord(")")))
+
+    suffixes = np.flatnonzero(after_number & tokens.glued[short.first] & (single | ~dotted))
+    nearby = np.stack(before, axis=1)[suffixes]
+    refers = is_among(tokens.spellings(nearby.ravel()), _REFERENCES).reshape(nearby.shape)
+    is_year = tokens.initials(short.first[suffixes]) == ord("r")
+    suffix = np.zeros(len(short), bool)
+    suffix[suffixes] = ~is_year & (refers[:, -3:].any(1) | (single[suffixes] & refers.any(1)))
+    suffix[suffixes] |= (
+        single[suffixes]
+        & tokens.opens_line(nearby[:, -1])
+        & (dotted[suffixes] | (tokens.initials(following[suffixes]) == ord(")")))
+    )
+    labels[which] = opens_item | suffix | (single & dotted & _in_sequence(short))
+    return labels
+
+
+def _in_sequence(letters: Mentions) -> Bools:
+    """`b.` in a note that also has `a.` on its own, and so on up to `f.`."""
+    tokens = letters.tokens
+    letter = tokens.initials(letters.first)
+    if not (early := (letter > ord("a")) & (letter <= ord("f"))).any():
+        return early
+    dots = np.flatnonzero(tokens.code_points == _DOT)
+    lone = np.searchsorted(tokens.start, dots[tokens.code_points[dots - 1] <= ord("e")] - 1)
+    lone = lone[(tokens.end[lone] - tokens.start[lone] == 1) & ~tokens.glued[lone]]
+    notes = np.searchsorted(tokens.note_tokens, lone, "right") - 1
+    return early & np.isin(letters.note << 21 | letter - 1, notes << 21 | tokens.initials(lone))

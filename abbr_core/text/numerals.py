@@ -1,0 +1,39 @@
+"""What kind of number stands before each mention, since a unit's form must agree with it."""
+
+import numpy as np
+
+from abbr_core.arrays import Ints, is_any
+from abbr_core.languages.protocol import Language, Numeral
+from abbr_core.text.cues import is_among, is_roman
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER
+
+_ZERO = ord("0")
+
+
+def numerals_of(mentions: Mentions, language: Language) -> Ints:
+    tokens = mentions.tokens
+    third, second, last, following = mentions.neighbours(3, 1).T
+    is_number, length = tokens.kinds(last) == NUMBER, tokens.end[last] - tokens.start[last]
+    units = tokens.code_points[tokens.end[last] - 1] - _ZERO
+    is_teen = (length > 1) & (tokens.code_points[tokens.end[last] - 2] == _ZERO + 1)
+    is_tail = (
+        is_number & tokens.glued[last] & tokens.glued[second] & (tokens.kinds(third) == NUMBER)
+    )
+    mark = tokens.initials(second)
+    is_fraction = is_tail & ((mark == ord(",")) | ((mark == ord(".")) & (length != 3)))
+    dotted = (tokens.initials(last) == ord(".")) & tokens.glued[last]
+    word = tokens.spellings(np.where(dotted, second, last))
+    kinds = {
+        Numeral.PER: tokens.initials(last) == ord("/"),
+        Numeral.FRACTION: is_fraction | is_any(tokens.initials(last), "½¼¾"),
+        Numeral.THOUSANDS: is_among(word, language.magnitudes),
+        Numeral.ORDINAL: (dotted & (tokens.kinds(second) == NUMBER)) | is_roman(word),
+        Numeral.ONE: is_number & (length == 1) & (units == 1),
+        Numeral.FEW: is_number & (units >= 2) & (units <= 4) & ~is_teen,
+        Numeral.MANY: is_number,
+    }
+    numerals = np.select(list(kinds.values()), list(kinds), 0)
+    numerals |= Numeral.LARGE * (is_number & (length > 2))
+    numerals |= Numeral.BETWEEN * ((numerals > 0) & (tokens.kinds(following) == NUMBER))
+    return numerals

@@ -1,0 +1,121 @@
+"""Whether an abbreviation's dot also ends its sentence."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from abbr_core.arrays import Bools, is_any
+from abbr_core.languages.protocol import Language
+from abbr_core.text.cues import is_capitalised
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
+
+_LOOK_BACK = 12
+_VERBS = frozenset({"fin", "praet", "imps", "bedzie", "pred", "impt", "winien", "cond", "inf"})
+_ASIDE = "\"'”“„’‘«»-–—)]*•"
+
+
+def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bools:
+    """For mentions that end in a dot. One that `may_lead` could be a title before a name."""
+    tokens = mentions.tokens
+    near = mentions.neighbours(0, 4)
+    following, touching = near[:, 0], tokens.initials(near[:, 0])
+    skipped = is_any(tokens.initials(near[:, :3]), _ASIDE).cumprod(axis=1).sum(axis=1)
+    word = near[np.arange(len(near)), skipped]
+    capital = is_capitalised(tokens, word)
+    lower = (tokens.kinds(word) == WORD) & ~capital
+
+    new_line = tokens.opens_line(following) | (skipped > 0) & tokens.opens_line(word) & (word >= 0)
+    wrapped = (lower & (skipped == 0)) | (touching == ord("("))
+    is_item = lower & (tokens.initials(near[:, 1]) == ord(")"))
+    ends = (new_line & (~wrapped | is_item)) | (touching == ord("."))
+    ends |= (word < 0) & ~is_any(touching, ")]")
+    ends |= (tokens.kinds(word) == SYMBOL) & (tokens.initials(word) >= 0x2600)  # an emoji
+    ends |= (
+        (tokens.kinds(word) == NUMBER)
+        & (skipped == 0)
+        & is_any(tokens.initials(near[:, 1]), ")")
+        & ~is_any(touching, "(")
+    )
+
+    doubtful = np.flatnonzero(capital & ~ends)
+    context = np.column_stack(
+        [mentions.take(doubtful).neighbours(_LOOK_BACK, 0), word[doubtful], word[doubtful] + 1]
+    )
+    context[context[:, -1] >= tokens.note_tokens[mentions.note[doubtful] + 1], -1] = -1
+    words = np.array(tokens.spellings(context.ravel()).to_pylist(), object).reshape(context.shape)
+    ends[doubtful] = [
+        _opens_sentence(row, lead, language)
+        for row, lead in zip(words.tolist(), may_lead[doubtful].tolist(), strict=True)
+    ]
+    result: Bools = ends
+    return result
+
+
+def opens_no_name(word: str, language: Language) -> bool:
+    """Whether a capitalised word, being a verb or the like, can only be opening a sentence."""
+    return len(word) > 1 and not _traits(word, language).is_noun_like
+
+
+class _Word(NamedTuple):
+    is_name: bool
+    may_be_subject: bool
+    is_noun_like: bool
+
+
+def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> bool:
+    """Whether the capitalised word that is last but one begins a sentence."""
+    *before, word, after = words
+    traits = _traits(word, language)
+    if not traits.is_noun_like:
+        return not (may_lead and len(word) == 1 and after == ".")
+    if traits.is_name and (may_lead or not traits.may_be_subject):
+        return False  # `5 tys. Polaków`
+    if _lacks_verb(before, language):
+        return False  # `W 2020 r. Sejm uchwalił`
+    is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words
+    if word.isupper() and is_amount and len(before[-1]) != 4:
+        return _part_of_speech(after, language) in _VERBS  # `5 proc. PKB`, `5 proc. GUS podał`
+    return True
+
+
+@lru_cache(maxsize=1 << 14)
+def _traits(word: str, language: Language) -> _Word:
+    lemma, kind = language.lemma(word), language.part_of_speech(word)
+    known = language.is_word(word)
+    tags = (
+        [t for form, tags in language.inflections(lemma) if form == word for t in tags]
+        if known and lemma[0].isupper()
+        else []
+    )
+    return _Word(
+        is_name=lemma[0].isupper() and not language.is_word(word.lower()),
+        may_be_subject=not any(":" in tag for tag in tags) or any(":nom:" in tag for tag in tags),
+        is_noun_like=word.lower() not in language.function_words
+        and kind in ("", "subst", "adj", "depr"),
+    )
+
+
+def _lacks_verb(before: list[str], language: Language) -> bool:
+    """Whether the clause so far is only a phrase of time or place, which cannot stand alone."""
+    clause: list[str] = []
+    for word in reversed(before):
+        is_boundary = word in ("", ":", "!", "?", "–", "—", '"', "„") or (
+            word == "," and not (clause and clause[-1].isdigit())
+        )
+        if is_boundary:
+            break
+        if _part_of_speech(word, language) in _VERBS:
+            return False
+        clause.append(word)
+        if word.istitle() and _part_of_speech(word, language) == "prep":
+            return True
+    else:
+        return False
+    return any(_part_of_speech(word, language) == "prep" for word in clause[-2:])
+
+
+@lru_cache(maxsize=1 << 16)
+def _part_of_speech(word: str, language: Language) -> str:
+    return language.part_of_speech(word.lower()) if word.isalpha() else ""
