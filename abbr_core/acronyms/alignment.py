@@ -99,9 +99,11 @@ def align(
     again = np.flatnonzero((score < 4) & (sites.layout == Layout.SHORT_IN_BRACKETS))
     if len(again):
         other, other_first = _align(tokens, sites.take(again), function_words, w, reordered=True)
-        better = other + w.reordered > score[again]
+        # Letters in their order are better evidence than the scores alone say.
+        other = np.round(other + w.reordered, 2)
+        better = other > score[again] + (score[again] > 0)
         score[again[better]], first[again[better]] = (
-            other[better] + w.reordered,
+            other[better],
             other_first[better],
         )
     return score, first
@@ -131,4 +133,4 @@ def _align(
     cells = cells_of(tokens, sites, letters.count, function_words, w)
     score, cell = _search(letters, cells, w)
     back = np.argsort(order)
-    return (score + _prior(tokens, letters, sites, w))[back], cells.token[cell][back]
+    return np.round(score + _prior(tokens, letters, sites, w), 2)[back], cells.token[cell][back]

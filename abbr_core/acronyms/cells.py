@@ -14,7 +14,7 @@ from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
 
 IMPOSSIBLE = -1000.0
-_MAX_LONG_TOKENS = 48
+_MAX_LONG_TOKENS, _MAX_WORD_LENGTH = 48, 60
 SMALL, CAPITAL, DIGIT = 1, 2, 3
 _GREEK = dict(zip("αβγδεζηθκλμπστω", "abgdezetklmpsto", strict=True))
 _NUMBER_WORDS = pa.array(
@@ -27,7 +27,7 @@ _LINKS = pa.array(
      "dla", "do", "ds", "i", "im", "na", "nad", "o", "od", "oraz", "przeciw", "przy", "w", "z"]
 )  # fmt: skip
 _VOWELS, _PREFIX_ENDS = character_table("aeiou"), character_table("oyi")
-_NEWLINES = character_table("\r\n")
+_NEWLINES, _APOSTROPHES = character_table("\r\n"), character_table("'’")
 _STOPS, _BARRIERS = character_table("."), character_table(";?!=<>%•|")
 
 
@@ -57,28 +57,79 @@ class Cells:
     """What it costs to have the long form begin here."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Words:
+    """The tokens where long forms may lie, with their prices."""
+
+    token: Ints
+    heads: Ints
+    """Where each site's run begins: at the last token of its long form."""
+    reachable: Bools
+    """Whether it is a word or a number that an alignment could pay to reach."""
+    digit: Ints
+    """What a number word stands for; otherwise 0."""
+    skip: Floats
+    initial: Floats
+    finish: Floats
+
+
 def cells_of(
     tokens: Tokens, sites: Sites, letter_count: Ints, function_words: pa.Array, w: Weights
 ) -> Cells:
     plain_of, case_of = letter_tables()
-    size = np.minimum(sites.long_stop - sites.long_floor, 12 + 6 * letter_count)
-    size = np.minimum(size, _MAX_LONG_TOKENS)
+    words = _words_of(tokens, sites, letter_count, function_words, w)
+    start = tokens.start[words.token]
+    spelled = np.minimum(tokens.end[words.token] - start, _MAX_WORD_LENGTH) * words.reachable
+    lengths = spelled.copy()
+    lengths[words.heads] += 1
+    owner, bounds = owners(lengths), offsets_of(lengths)
+    place_in_word = bounds[1:][owner] - 1 - np.arange(len(owner))
+    characters = tokens.code_points.take(start[owner] + place_in_word, mode="clip")
+    characters[bounds[words.heads]] = 0
+    plain = plain_of.take(characters, mode="clip")
+
+    gain = np.where(_VOWELS.take(plain, mode="clip"), w.inner_vowel, w.inner_consonant)
+    after_prefix = np.append(_PREFIX_ENDS.take(plain[1:], mode="clip"), False)
+    gain[after_prefix & (place_in_word >= 2)] = w.inner_after_prefix
+    gain[case_of.take(characters, mode="clip") >= CAPITAL] = w.inner_capital
+    # `finish` charges for every word passed, so matching a word's initial pays that back.
+    initials = bounds[1:][words.reachable] - 1
+    gain[initials] = (words.initial - words.skip)[words.reachable]
+    # `two-dimensional (2D)`: the last letter of a number word stands in for its digit.
+    numbers = np.flatnonzero(words.reachable & (words.digit > 0))
+    last_letters = bounds[numbers + 1] - spelled[numbers]
+    plain[last_letters] = ord("0") + words.digit[numbers]
+    gain[last_letters] = w.digit - words.skip[numbers]
+
+    is_initial = np.zeros(len(owner), bool)
+    is_initial[initials] = is_initial[last_letters] = True
+    finish = words.finish[owner] + ~is_initial * w.start_inside_word
+    finish[bounds[words.heads]] = IMPOSSIBLE
+    offsets = np.append(bounds[words.heads], len(owner))
+    return Cells(offsets, words.token[owner], plain, is_initial, gain, finish)
+
+
+def _words_of(
+    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: pa.Array, w: Weights
+) -> _Words:
+    room = sites.long_stop - sites.long_floor
+    size = np.minimum(room, np.minimum(12 + 6 * letter_count, _MAX_LONG_TOKENS))
     token, site, heads = -ranges(1 - sites.long_stop, size), owners(size), offsets_of(size)[:-1]
 
-    def running(values: Floats | Ints) -> Floats:
+    def running(values: Floats | Ints | Bools) -> Floats:
+        """Rounded, so that no other site in the batch can tip a comparison."""
         total = np.cumsum(values, dtype=np.float64)
-        return total - (total[heads] - values[heads])[site]  # type: ignore[no-any-return]
+        return np.round(total - (total[heads] - values[heads])[site], 2)
 
-    kind, start, end = tokens.kind[token], tokens.start[token], tokens.end[token]
-    first = tokens.code_points[start]
+    kind, start = tokens.kind[token], tokens.start[token]
+    first, length = tokens.code_points[start], tokens.end[token] - start
     closes = CLOSERS.take(first, mode="clip")
     depth = running(closes.astype(np.int8) - OPENERS.take(first, mode="clip"))
     known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words])
     entry = pc.index_in(tokens.lower_types, known).fill_null(-1).to_numpy()[tokens.type_id[token]]
     joined = tokens.glued[token] & (token > sites.long_floor[site])
     # `A` in `vitamin A` is a name, not an article.
-    named = (end - start == 1) & (case_of.take(first, mode="clip") == CAPITAL)
-    function = (entry >= len(_NUMBER_WORDS)) & ~named
+    function = (entry >= len(_NUMBER_WORDS)) & ~((length == 1) & (first < ord("a")))
 
     skip = np.where(joined, w.skip_after_hyphen, w.skip_word)
     skip[heads] = np.maximum(skip[heads], w.skip_last_word)
@@ -88,50 +139,27 @@ def cells_of(
     skip[depth > 0] = w.skip_in_brackets
     skip[kind == SYMBOL] = 0
     passing = skip + _punctuation(tokens, token, first, depth, w)
-    passing[heads] = np.where(function[heads], w.end_at_function_word, 0) + skip[heads]
-    passing[heads[(kind[heads] == SYMBOL) & ~closes[heads] & (first[heads] != ord("+"))]] = (
-        IMPOSSIBLE
-    )
+    passing[heads] = function[heads] * w.end_at_function_word + skip[heads]
+    ends_in_mark = (kind[heads] == SYMBOL) & ~closes[heads] & (first[heads] != ord("+"))
+    passing[heads[ends_in_mark]] = IMPOSSIBLE
     passed = running(passing)
 
     finish = passed + joined * w.start_after_hyphen + function * w.start_at_function_word
     finish += (depth > 0) * w.start_in_brackets
-    bounded = (sites.layout >= Layout.LONG_IN_BRACKETS)[site]
-    finish += bounded * (token - sites.long_floor[site]) * w.start_late
+    after_apostrophe = _APOSTROPHES.take(tokens.code_points[start - 1], mode="clip")
+    finish[after_apostrophe & joined & (length == 1) & (first == ord("s"))] = IMPOSSIBLE
+    # A long form in brackets should fill them, a chemical's locants aside.
+    words = running((kind == WORD) & (length > 2))
+    left_out = (words[heads + size - 1] + room - size)[site] - words
+    finish += (sites.layout >= Layout.LONG_IN_BRACKETS)[site] * left_out * w.start_late
+
     initial = np.where(joined, w.initial_after_hyphen, w.initial)
     initial[function] = w.initial_of_function_word
     initial[kind == NUMBER] = w.digit
     initial += (depth > 0) * w.match_in_brackets
-
-    # The words that no alignment could pay to reach are not spelled out.
-    kept = (kind != SYMBOL) & (passed > w.skip_word * (letter_count[site] + 4))
-    lengths = np.where(kept, np.minimum(end - start, 60), 0)
-    lengths[heads] += 1
-    owner = owners(lengths)
-    bounds = offsets_of(lengths)
-    place = start[owner] + (bounds[1:][owner] - 1 - np.arange(len(owner)))
-    characters = tokens.code_points.take(place, mode="clip")
-    characters[bounds[heads]] = 0
-    plain = plain_of.take(characters, mode="clip")
-
-    gain = np.where(_VOWELS.take(plain, mode="clip"), w.inner_vowel, w.inner_consonant)
-    after_prefix = np.append(_PREFIX_ENDS.take(plain[1:], mode="clip"), False)
-    gain[after_prefix & (place - start[owner] >= 2)] = w.inner_after_prefix
-    gain[case_of.take(characters, mode="clip") >= CAPITAL] = w.inner_capital
-    initials = bounds[1:][kept] - 1
-    gain[initials] = (initial - skip)[kept]
-    # `two-dimensional (2D)`: the last letter of a number word stands in for its digit.
-    numbers = np.flatnonzero(kept & (entry >= 0) & (entry < len(_NUMBER_WORDS)))
-    last_letters = bounds[numbers + 1] - (end - start)[numbers]
-    plain[last_letters] = ord("1") + entry[numbers] % 9
-    gain[last_letters] = w.digit - skip[numbers]
-    is_initial = np.zeros(len(owner), bool)
-    is_initial[initials] = is_initial[last_letters] = True
-    finish = finish[owner] + ~is_initial * w.start_inside_word
-    finish[bounds[heads]] = IMPOSSIBLE
-    return Cells(
-        np.append(bounds[heads], len(owner)), token[owner], plain, is_initial, gain, finish
-    )
+    reachable = (kind != SYMBOL) & (passed > w.skip_word * (letter_count[site] + 4))
+    digit = np.where((entry >= 0) & (entry < len(_NUMBER_WORDS)), entry % 9 + 1, 0)
+    return _Words(token, heads, reachable, digit, skip, initial, finish)
 
 
 def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Weights) -> Floats:

@@ -21,6 +21,7 @@ _PLAIN_WORD = re.compile(
     r"(?<![^\W\d_])(?!(?:alpha|beta|gamma|delta|trans|cis|tert|bis)\b)[^\W\d_]{3,}"
 )
 _PARTS = re.compile(r"[\s()\[\],]")
+_NOT_A_PREFIX = re.compile(r"\.$|[A-Z]{2}s?\)")
 _MAX_PREFIX_TOKENS = 24
 
 
@@ -79,7 +80,7 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
             prefix[0] in "([" and _unclosed(tokens, start, sites.long_stop[site])
         ):
             start, prefix = start + 1, prefix[1:]
-        if prefix.endswith("."):
+        if _NOT_A_PREFIX.search(prefix):
             continue
         chemical = not _PLAIN_WORD.search(prefix) or (prefix[0].isdigit() and "," in prefix)
         if chemical or _unclosed(tokens, at, sites.long_stop[site]):
@@ -99,5 +100,12 @@ def _says_more(found: Definitions) -> Bools:
     opened, closed = (pc.count_substring_regex(long.short, p) for p in (r"[(\[]", r"[)\]]"))
     whole = pc.and_(pc.equal(opened, closed), pc.match_substring_regex(long.short, r"\pL{3}"))
     pairs = zip(short.short.to_pylist(), long.short.to_pylist(), strict=True)
-    repeats = [s in text and s in _PARTS.split(text) and len(s) > 1 for s, text in pairs]
+    repeats = [s in text and len(s) > 1 and _repeats(s, text) for s, text in pairs]
     return longer & whole.to_numpy(zero_copy_only=False) & ~np.array(repeats)  # type: ignore[no-any-return]
+
+
+def _repeats(short: str, long: str) -> bool:
+    """`BSA (BSA0.5)` and `DC vaccine (DC)` explain nothing."""
+    return short in _PARTS.split(long) or (
+        long.startswith(short) and short.isupper() and " " not in long
+    )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from abbr_core.acronyms.forms import fitted_forms
 from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
 from abbr_core.languages import get_language
-from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
+from abbr_core.lexicon.variants import is_plural_short, long_key, meaning_key, singular_short
 from abbr_core.models.protocol import Answers
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import compose
@@ -93,6 +93,15 @@ class Inventory:
     def row_of(self, short: str, sense: str) -> int:
         """-1 for a sense that it lacks."""
         return self.rows.get((singular_short(short), long_key(sense)), -1)
+
+    def pooled(self, chances: Floats, candidates: Candidates, best: Ints) -> Floats:
+        """The chance of each best sense with that of its respellings, which are no less right."""
+        winner = best[candidates.owner]
+        alike = winner == np.arange(len(chances))
+        rivals = np.flatnonzero(~alike & (chances > 0.005))
+        pairs = zip(candidates.sense[rivals], candidates.sense[winner[rivals]], strict=True)
+        alike[rivals] = [meaning_key(self.sense[a]) == meaning_key(self.sense[b]) for a, b in pairs]
+        return candidates.total(chances * alike)
 
     def spellings(self, language: str) -> frozenset[str]:
         """What `expand` should look for. A letter or a word is an acronym only where defined."""

@@ -21,6 +21,7 @@ from abbr_core.acronyms.bags import (
     type_hashes,
     unit_rows,
 )
+from abbr_core.acronyms.exemplars import Exemplars, phrase_counts, weighted
 from abbr_core.acronyms.inventory import (
     SENSES_FILE,
     Candidates,
@@ -28,6 +29,7 @@ from abbr_core.acronyms.inventory import (
     answers_of,
     questions_of,
 )
+from abbr_core.acronyms.spelling import britishness
 from abbr_core.arrays import Floats, Ints
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
@@ -38,7 +40,8 @@ WEIGHTS_FILE = "weights.safetensors"
 Arrays = Mapping[str, NDArray[Any]]
 
 _SPARSE = ("words", "neighbours", "name")
-_DENSE = ("topic", "name_topic")
+_DENSE = ("topic", "name_topic", "spelling")
+_EXEMPLARS = ("per_sense", "ridge", "ridge_sizes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +49,11 @@ class Contexts:
     """What is known of each question: its note's words and topic, and its uses' neighbours."""
 
     note: Ints
-    """Each question's row in `words` and `topic`."""
+    """Each question's row in all that follows but `neighbours`."""
     words: sparse.csr_array
     topic: Floats
+    phrases: sparse.csr_array
+    spelling: Floats
     neighbours: sparse.csr_array
 
 
@@ -62,26 +67,32 @@ class Profiles:
     """The words of the long form, with weights that add up to one."""
     topic: Floats
     name_topic: Floats
+    spelling: Floats
+    """1 for a British long form, -1 for an American one."""
     notes: Ints
+    exemplars: Exemplars
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {name: getattr(self, name).astype(np.float16) for name in _DENSE}
-        for name in _SPARSE:
-            matrix = getattr(self, name)
+        arrays |= {name: getattr(self.exemplars, name) for name in _EXEMPLARS}
+        matrices = {name: getattr(self, name) for name in _SPARSE}
+        for name, matrix in (matrices | {"phrases": self.exemplars.phrases}).items():
             arrays[f"{name}.data"] = matrix.data.astype(np.float16)
-            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in ("indices", "indptr")}
+            arrays[f"{name}.indices"] = matrix.indices.astype(np.int32)
+            arrays[f"{name}.indptr"] = matrix.indptr.astype(np.int32)
             arrays[f"{name}.shape"] = np.array(matrix.shape)
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, notes: Ints) -> "Profiles":
-        matrices = {name: arrays[name].astype(np.float32) for name in _DENSE}
-        for name in _SPARSE:
+        parts: dict[str, Any] = {name: arrays[name].astype(np.float32) for name in _DENSE}
+        for name in (*_SPARSE, "phrases"):
             data, *rest = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
             shape = tuple(arrays[f"{name}.shape"])
-            matrices[name] = sparse.csr_array((data.astype(np.float32), *rest), shape=shape)
-            matrices[name].check_format()  # type: ignore[attr-defined]
-        return cls(**matrices, notes=notes)
+            parts[name] = sparse.csr_array((data.astype(np.float32), *rest), shape=shape)
+            parts[name].check_format()
+        exemplars = Exemplars(parts.pop("phrases"), *(arrays[name] for name in _EXEMPLARS))
+        return cls(**parts, notes=notes, exemplars=exemplars)
 
     def features(self, contexts: Contexts, candidates: Candidates) -> Floats:
         """A row for each candidate."""
@@ -98,6 +109,8 @@ class Profiles:
         notes = self.notes[sense].astype(np.float32)
         total = candidates.total(notes)[question]
         singletons = candidates.total((notes == 1).astype(np.float32))[question]
+        nearest, ridge = self.exemplars.features(contexts.phrases, contexts.note, candidates)
+        nearest = 2 * np.sqrt(nearest)
         columns = [
             *likeness,
             *(values - candidates.maximum(values)[question] for values in likeness),
@@ -106,6 +119,9 @@ class Profiles:
             np.log(notes / total) / 4,
             np.log(total) / 4,
             singletons / total,
+            nearest - candidates.maximum(nearest)[question],
+            2 * ridge,
+            contexts.spelling[note] * self.spelling[sense],
         ]
         return np.stack(columns, axis=1).astype(np.float32)
 
@@ -117,6 +133,7 @@ class NoteRanker:
     inventory: Inventory
     words: Vocabulary
     neighbours: Vocabulary
+    phrase_idf: Floats
     embedding: Floats
     """From a note's weighted words to its topic."""
     profiles: Profiles
@@ -135,7 +152,7 @@ class NoteRanker:
             chances = probabilities(features, candidates, self.network)
             best = candidates.best(chances)
             senses = [self.inventory.sense[row] for row in candidates.sense[best].tolist()]
-            confidence = chances[best]
+            confidence = self.inventory.pooled(chances, candidates, best)
         return answers_of(self.name, self.language, mentions, questions, senses, confidence)
 
     def _contexts(self, asked: Mentions) -> Contexts:
@@ -143,7 +160,9 @@ class NoteRanker:
         notes, note = np.unique(asked.note, return_inverse=True)
         words = note_bags(asked.tokens, hashes, notes).over(self.words)
         neighbours = neighbour_bags(asked, hashes).over(self.neighbours)
-        return Contexts(note, words, unit_rows(words @ self.embedding), neighbours)
+        phrases = weighted(phrase_counts(asked.tokens, notes), self.phrase_idf)
+        topic, spelling = unit_rows(words @ self.embedding), britishness(asked.tokens)[notes]
+        return Contexts(note, words, topic, phrases, spelling, neighbours)
 
 
 def probabilities(features: Floats, candidates: Candidates, network: Arrays) -> Floats:
@@ -165,6 +184,7 @@ def load(folder: ModelFolder, device: str) -> NoteRanker:
         inventory,
         words,
         neighbours,
+        arrays["phrases.idf"],
         arrays["embedding"].astype(np.float32),
         Profiles.from_arrays(arrays, inventory.notes),
         network,

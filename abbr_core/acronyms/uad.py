@@ -123,7 +123,8 @@ class Uad:
             scores = self.space.scores(self.words.means(questions.asked), candidates)
             best = candidates.best(scores)
             senses = [self.space.inventory.sense[row] for row in candidates.sense[best].tolist()]
-            confidence = candidates.chances(self.scale * (scores - self.threshold))[best]
+            chances = candidates.chances(self.scale * (scores - self.threshold))
+            confidence = self.space.inventory.pooled(chances, candidates, best)
         return answers_of(self.name, self.language, mentions, questions, senses, confidence)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:

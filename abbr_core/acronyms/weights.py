@@ -36,7 +36,7 @@ class Weights:
     start_at_function_word: float = -4.0
     start_in_brackets: float = -5.0
     match_in_brackets: float = -1.0
-    start_late: float = -1.3
+    start_late: float = -1.8
     end_at_function_word: float = -3.0
     reordered: float = -2.5
     per_letter: float = -0.3

@@ -28,7 +28,13 @@ def singular_short(short: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def long_key(long: str) -> str:
-    """The same for long forms that differ in case, hyphens, articles, plurals or spelling."""
+    """The same for long forms that differ only in case, hyphens, spaces or English plurals."""
     text = _POSSESSIVE.sub("", unicodedata.normalize("NFC", long).casefold())
-    key = " ".join(singular_word(word) for word in _WORDS.findall(text) if word != "the")
-    return _BRITISH.sub(lambda found: _AMERICAN[found[0]], key).replace(" ", "") or text
+    return "".join(map(singular_word, _WORDS.findall(text))) or text
+
+
+@lru_cache(maxsize=1 << 16)
+def meaning_key(long: str) -> str:
+    """Wider than `long_key`: British spelling, articles and the order of words do not count."""
+    words = (long_key(word) for word in re.split(r"[\s‐‑–-]+", long) if word not in ("the", "of"))
+    return "".join(sorted(_BRITISH.sub(lambda found: _AMERICAN[found[0]], word) for word in words))

@@ -22,15 +22,19 @@ from abbr_core.acronyms.bags import (
     type_hashes,
     unit_rows,
 )
-from abbr_core.acronyms.inventory import SENSES_FILE, Candidates, Inventory
-from abbr_core.acronyms.note_ranker import Contexts, Profiles
-from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
+from abbr_core.acronyms.exemplars import phrase_counts, weighted
+from abbr_core.acronyms.inventory import SENSES_FILE
+from abbr_core.acronyms.note_ranker import Contexts
+from abbr_core.acronyms.spelling import britishness
+from abbr_core.arrays import Floats
 from abbr_core.corpus.hashing import hash_strings
 from abbr_core.errors import UnabbrError
 from abbr_core.models.storage import write_model
+from abbr_core.text.tokens import tokenize
 from abbr_core.training.examples import mentions_of
 from abbr_core.training.mined import NoteExamples
 from abbr_core.training.note_network import fit_network
+from abbr_core.training.note_profiles import ProfileBuilder
 from abbr_core.training.request import TrainRequest
 
 log = logging.getLogger(__name__)
@@ -41,8 +45,8 @@ class Settings:
     notes_per_sense: int = 300
     words: int = 100_000
     profile_words: int = 600
-    topics: int = 192
-    folds: int = 10
+    topics: int = 160
+    folds: int = 8
     hidden: int = 24
     steps: int = 200
     rules: str | None = None
@@ -53,12 +57,15 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         raise UnabbrError("A ranker for `mine` output takes no --pretrain or --base. Leave it out.")
     settings, language = request.settings(Settings()), request.language
     examples = NoteExamples(request, settings.notes_per_sense, settings.rules)
-    word_bags, near_bags, labels, sources = [], [], [], []
+    word_bags, near_bags, phrase_bags, spelling, sources = [], [], [], [], []
+    labels: list[tuple[str, str]] = []
     for batch in examples:
         mentions = mentions_of(batch)
         hashes = type_hashes(mentions.tokens, language)
         word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
         near_bags.append(neighbour_bags(mentions, hashes))
+        phrase_bags.append(phrase_counts(mentions.tokens, mentions.note))
+        spelling.append(britishness(mentions.tokens))
         labels += zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True)
         sources.append(hash_strings(batch["source_id"], request.seed))
     inventory = examples.inventory()
@@ -72,12 +79,23 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         for bags, vocabulary in zip((word_bags, near_bags), vocabularies, strict=True)
     )
     embedding = _embedding(words, settings.topics, request.seed)
-    contexts = Contexts(np.arange(len(sense)), words, unit_rows(words @ embedding), neighbours)
-    builder = _ProfileBuilder(
+    phrases = sparse.vstack(phrase_bags, format="csr")
+    phrase_notes = np.bincount(phrases.indices, minlength=phrases.shape[1])
+    phrase_idf = (1 + np.log((len(sense) + 1) / (phrase_notes + 1))).astype(np.float16)
+    contexts = Contexts(
+        np.arange(len(sense)),
+        words,
+        unit_rows(words @ embedding),
+        weighted(phrases, phrase_idf),
+        np.concatenate(spelling),
+        neighbours,
+    )
+    builder = ProfileBuilder(
         contexts,
         sense,
         inventory,
         names.over(vocabularies[0]),
+        britishness(tokenize(inventory.sense)),
         text_bags(inventory.short, language).over(vocabularies[0]).sign(),
         embedding,
         settings.profile_words,
@@ -89,8 +107,8 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         features, counts, right, settings.hidden, settings.steps, request.seed
     )
 
-    arrays = builder.profiles(np.ones(len(sense), bool)).to_arrays()
-    arrays["embedding"] = embedding.astype(np.float16)
+    arrays = builder.profiles(np.ones(len(sense), bool), np.arange(len(inventory))).to_arrays()
+    arrays |= {"embedding": embedding.astype(np.float16), "phrases.idf": phrase_idf}
     arrays |= {f"network.{name}": array for name, array in network.items()}
     for name, vocabulary in zip(("words", "neighbours"), vocabularies, strict=True):
         arrays |= {f"{name}.hashes": vocabulary.hashes, f"{name}.idf": vocabulary.idf}
@@ -120,61 +138,3 @@ def _embedding(words: sparse.csr_array, topics: int, seed: int) -> Floats:
     size = min(topics + 1, *words.shape)
     _, _, directions = randomized_svd(words, size, n_iter=3, random_state=seed % 2**32)
     return np.ascontiguousarray(directions[1:].T)
-
-
-@dataclass(frozen=True, eq=False)
-class _ProfileBuilder:
-    contexts: Contexts
-    sense: Ints
-    inventory: Inventory
-    names: sparse.csr_array
-    own_words: sparse.csr_array
-    """Each sense's short form, which is in all its notes and so says nothing."""
-    embedding: Floats
-    size: int
-
-    def profiles(self, taught: Bools, rows: Ints | slice = slice(None)) -> Profiles:
-        """Of the senses in `rows`, from the `taught` notes."""
-        shape = len(self.inventory), len(self.sense)
-        notes = np.flatnonzero(taught)
-        ones = np.ones(len(notes), np.float32)
-        members = sparse.csr_array((ones, (self.sense[notes], notes)), shape=shape)[rows]
-        share = members.sum(axis=1) / np.bincount(self.sense)[rows]
-        words, names = members @ self.contexts.words, self.names[rows]
-        words = words - words.multiply(self.own_words[rows])
-        return Profiles(
-            words=_largest(words, self.size),
-            neighbours=_largest(members @ self.contexts.neighbours, self.size),
-            name=sparse.csr_array(names.multiply(names)),
-            topic=unit_rows(members @ self.contexts.topic),
-            name_topic=unit_rows(names @ self.embedding),
-            notes=np.rint(share * self.inventory.notes[rows]).astype(np.int64),
-        )
-
-    def held_out(self, held: Bools) -> tuple[Floats, Ints, Bools]:
-        """For the held notes: their candidates' features, how many each has, and which is right."""
-        notes = np.flatnonzero(held)
-        spans = np.array(list(self.inventory.spans.values()))
-        first, count = spans[owners(spans[:, 1])[self.sense[notes]]].T
-        sense, owner = ranges(first, count), owners(count)
-        taught = np.bincount(self.sense[~held], minlength=len(self.inventory))[sense] > 0
-        sense, owner = sense[taught], owner[taught]
-        asked, counts = np.unique(owner, return_counts=True)
-        rows, place = np.unique(sense, return_inverse=True)
-        contexts = replace(
-            self.contexts, note=notes[asked], neighbours=self.contexts.neighbours[notes[asked]]
-        )
-        features = self.profiles(~held, rows).features(contexts, Candidates(place, counts))
-        return features, counts, sense == self.sense[notes[owner]]
-
-
-def _largest(matrix: sparse.csr_array, size: int) -> sparse.csr_array:
-    """Each row cut to its `size` largest entries, and scaled to unit length."""
-    for row in np.flatnonzero(np.diff(matrix.indptr) > size):
-        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[np.argsort(-values, kind="stable")[size:]] = 0
-    matrix.eliminate_zeros()
-    matrix.sort_indices()
-    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-    matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-    return matrix
