@@ -86,7 +86,7 @@ def model_options(command: Command) -> Command:
 
     @wraps(command)
     def with_models(
-        *,
+        *arguments: Any,
         model_names: tuple[str, ...],
         escalate_to: tuple[str, ...],
         escalate_below: float | None,
@@ -101,7 +101,7 @@ def model_options(command: Command) -> Command:
             raise click.UsageError("--escalate-below needs --escalate-to.")
         below = ESCALATE_BELOW if escalate_below is None else escalate_below
         models = ModelSettings(model_names or ("pl",), escalate_to, below, vote, device)
-        command(models=models, **others)
+        command(*arguments, models=models, **others)
 
     return _with_options(with_models, _MODEL_OPTIONS)
 
