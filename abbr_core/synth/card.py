@@ -1,6 +1,7 @@
 """The data card, `_README.md`: what a training set was made from, how, and what was dropped."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +29,7 @@ class WriteCard:
 
 def dropped(counts: Counts) -> dict[str, int]:
     """By reason, in the order in which they apply."""
-    tally = counts.tallies.get("dropped", {})
+    tally = counts.tallies.get("dropped", Counter())
     reasons = ("no suitable word", "excluded", "duplicate", "over cap")
     over_limit = counts.counters["available"] - counts.counters["examples"]
     return {**{reason: tally.get(reason, 0) for reason in reasons}, "over limit": over_limit}

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, offsets_of
+from abbr_core.arrays import Bools, Ints, flags, offsets_of
 from abbr_core.corpus.hashing import Hashes, hash_strings
 from abbr_core.synth.draws import between, chain, run_sums
 from abbr_core.text.tokens import WORD, Tokens, compose, tokenize
 
-_PUNCTUATION = pa.array(list(".,;:!?()[]\"'„”“‘’‚«»…¿¡।،"))
+_PUNCTUATION = ".,;:!?()[]\"'„”“‘’‚«»…¿¡।،"
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ class Prose:
 
     def matches(self, pattern: str) -> Bools:
         """Which of `tokens.types` match a regular expression."""
-        found = pc.match_substring_regex(self.tokens.types, pattern)
-        return np.asarray(found.to_numpy(zero_copy_only=False))
+        return flags(pc.match_substring_regex(self.tokens.types, pattern))
 
     def texts(self, spans: Spans) -> pa.StringArray:
         return self.tokens.slices(self.tokens.start[spans.first], self.tokens.end[spans.stop - 1])
@@ -142,5 +141,5 @@ class Prose:
     @cached_property
     def _solid_before(self) -> Ints:
         """How many tokens other than punctuation come before each token."""
-        solid = pc.invert(pc.is_in(self.tokens.types, _PUNCTUATION))
-        return offsets_of(solid.to_numpy(zero_copy_only=False)[self.tokens.type_id])
+        solid = ~flags(pc.is_in(self.tokens.types, pa.array(list(_PUNCTUATION))))
+        return offsets_of(solid.view(np.int8)[self.tokens.type_id])

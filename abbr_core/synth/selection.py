@@ -97,7 +97,8 @@ def _apportion(total: int, shares: Ints | Floats) -> Ints:
     bounds = np.cumsum(shares, dtype=float)
     if not bounds[-1]:
         return np.zeros(len(shares), np.int64)
-    return np.diff(np.floor(bounds * total / bounds[-1] + 0.5).astype(np.int64), prepend=0)
+    rounded: Ints = np.floor(bounds * total / bounds[-1] + 0.5).astype(np.int64)
+    return np.diff(rounded, prepend=0)
 
 
 def _ranks(candidates: pa.Table) -> Hashes:

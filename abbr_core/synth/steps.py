@@ -108,7 +108,7 @@ def _tally(values: pa.ChunkedArray) -> dict[str, int]:
 
 
 def _nothing_made(counts: Counts) -> str:
-    if counts.tallies.get("dropped", {}).get("excluded"):
+    if counts.flat().get("dropped.excluded"):
         return "No examples are left: all of them overlap --exclude. Give other notes."
     if counts.counters["short_notes"] and not counts.counters["windows"]:
         return "No examples were made: every note is shorter than a window. Lower --window."

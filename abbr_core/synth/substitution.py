@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools
+from abbr_core.arrays import flags
 from abbr_core.corpus.hashing import hash_strings
 from abbr_core.synth.examples import Drafts
 from abbr_core.synth.phrases import Phrases
@@ -34,7 +34,7 @@ class Substituter:
             pa.array([entry[field] for entry in entries], pa.string()) for field in range(4)
         )
         self._capitalised = np.array([entry.form[0].isupper() for entry in entries], bool)
-        self._shouted = _flags(pc.utf8_is_upper(forms))
+        self._shouted = flags(pc.utf8_is_upper(forms))
         prose = Prose.of(forms)
         bounds = prose.tokens.note_tokens
         self._phrases = Phrases(prose.hashes, Spans(bounds[:-1], bounds[1:]))
@@ -53,12 +53,8 @@ class Substituter:
         spans, entry = spans.take(keep), entry[keep]
 
         short = self._shorts.take(entry)
-        raised = capitalised[keep] & ~self._capitalised[entry] & _flags(pc.utf8_is_lower(short))
+        raised = capitalised[keep] & ~self._capitalised[entry] & flags(pc.utf8_is_lower(short))
         short = pc.if_else(raised, pc.utf8_capitalize(short), short)
         short = pc.if_else(prose.dot_follows(spans.stop), pc.utf8_rtrim(short, "."), short)
         lemma, strategy = self._lemmas.take(entry), self._strategies.take(entry)
         return Drafts(window.take(keep), spans, short, lemma, strategy, self._groups[entry])
-
-
-def _flags(array: pa.BooleanArray) -> Bools:
-    return np.asarray(array.to_numpy(zero_copy_only=False))

@@ -1,19 +1,24 @@
 """`unabbr synth`."""
 
 import math
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from abbr_core.synth.settings import LISTS, METHODS, SPLITS, STRATEGIES, Recipe, Sampling
 from runners.corpus_command import Invocation, corpus_command
 
+if TYPE_CHECKING:
+    from abbr_core.synth.generator import Materials
+
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 _RECIPE, _SAMPLING = Recipe(), Sampling()
 
 
-class _Weights(click.ParamType):
+class _Weights(click.ParamType[tuple[float, ...]]):
     """Numbers with commas between them, one for each name if there are names."""
 
     name = "weights"
@@ -33,12 +38,14 @@ class _Weights(click.ParamType):
         return weights
 
 
-def _weights(name: str, default: tuple[float, ...], text: str, names: tuple[str, ...] = ()) -> Any:
+def _weights(
+    name: str, default: tuple[float, ...], text: str, names: tuple[str, ...] = ()
+) -> _Decorator:
     typed = ",".join(f"{weight:g}" for weight in default)
     return click.option(name, type=_Weights(names), default=typed, show_default=True, help=text)
 
 
-def _count(name: str, least: int, default: int | None, text: str) -> Any:
+def _count(name: str, least: int, default: int | None, text: str) -> _Decorator:
     kind = click.IntRange(min=least)
     return click.option(name, type=kind, default=default, show_default=True, metavar="N", help=text)
 
@@ -125,7 +132,9 @@ def synth(invocation: Invocation, /, **options: Any) -> None:
     invocation.run(SynthJob(materials, recipe, sampling, poleval))
 
 
-def _materials(methods: tuple[str, ...], options: dict[str, Any], encoding: str | None) -> Any:
+def _materials(
+    methods: tuple[str, ...], options: dict[str, Any], encoding: str | None
+) -> "Materials":
     from abbr_core.synth.base_forms import check_language
     from abbr_core.synth.generator import Materials
     from abbr_core.synth.side_files import read_excluded, read_senses
@@ -136,15 +145,17 @@ def _materials(methods: tuple[str, ...], options: dict[str, Any], encoding: str 
         raise click.UsageError("--dictionary is only used by --method dictionary.")
     if bool(options["discovery"]) != ("prefix" in methods):
         raise click.UsageError("--method prefix and --discovery DIR go together.")
-    senses, expansions = (), ()
+    materials = Materials(methods, excluded=read_excluded(options["exclude"]))
     if "dictionary" in methods:
         senses = read_senses(options["dictionary"], language, encoding)
+        materials = replace(materials, senses=senses)
     if "prefix" in methods:
         from abbr_core.discovery.simulation import substitutions
 
         lists = options["discovery"], options["list_name"].upper()
-        expansions = substitutions(*lists, language, acronyms=options["acronyms"])
-    return Materials(methods, senses, expansions, read_excluded(options["exclude"]))
+        expansions = substitutions(*lists, language, encoding, acronyms=options["acronyms"])
+        materials = replace(materials, expansions=expansions)
+    return materials
 
 
 def _parse_methods(typed: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[float, ...] | None]:
