@@ -57,11 +57,13 @@ def _hiding_unused_modules() -> Iterator[None]:
 def launch(run: Run, invocation: Invocation) -> None:
     uncut = run.uncut_files()
     workers = invocation.workers or usable_cores()
-    if not uncut and not run.has_much_to_do() and not invocation.beam_arguments:
-        run.complete()
-        return
-    if not uncut and not run.job.steps():
-        workers = max(1, min(workers, len(run.unfinished_splits())))
+    if not uncut:
+        parts = len(run.unfinished_splits()) + (len(run.finished_parts()) if run.job.steps() else 0)
+        if parts <= 1 and not invocation.beam_arguments:
+            run.complete()  # There is nothing to share out, so Beam's start-up is spared.
+            return
+        if not run.job.steps():
+            workers = max(1, min(workers, parts))
 
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")

@@ -77,7 +77,9 @@ def _is_worse(new: InputRecord, old: InputRecord) -> bool:
 def _outcome(folder: Folder, change: Change, run_id: str) -> _Outcome:
     outcome = _Outcome(change)
     for planned in change.groups:
-        group = replace(planned, inputs=[replace(r) for r in planned.inputs], stored_in=None)
+        group = replace(
+            planned, inputs=[InputRecord(**vars(r)) for r in planned.inputs], stored_in=None
+        )
         unreadable: dict[str, str] = {}
         if not group.parts:
             cut = Cut.read(folder, group) or Cut(error="A file was not cut. Run again.")

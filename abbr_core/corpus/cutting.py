@@ -26,8 +26,7 @@ class Cut:
 
     @classmethod
     def read(cls, folder: Folder, group: Group) -> Self | None:
-        stored = folder.read_json(cut_name(group))
-        return stored and cls([Piece(**piece) for piece in stored["pieces"]], stored["error"])
+        return folder.read_json(cut_name(group), cls)
 
 
 def cut_name(group: Group) -> str:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from os import PathLike, fspath
-from posixpath import splitext
 from typing import IO, Any, BinaryIO, TypeVar, cast
 
 import fsspec
@@ -59,8 +58,9 @@ def shown(location: Location) -> str:
 
 def suffixes(location: Location) -> tuple[str, str]:
     """The suffixes for content and for compression, in lower case: `(".csv", ".gz")`."""
-    stem, suffix = splitext(fspath(location).lower())
-    return (splitext(stem)[1], suffix) if suffix in _DECOMPRESSORS else (suffix, "")
+    *_, before, last = "", "", *fspath(location).rpartition("/")[2].lower().split(".")[1:]
+    before, last = before and f".{before}", last and f".{last}"
+    return (before, last) if last in _DECOMPRESSORS else (last, "")
 
 
 def is_storage_error(error: Exception) -> bool:

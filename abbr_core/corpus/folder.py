@@ -1,6 +1,5 @@
 """The output folder, local or remote. A file appears in it whole or not at all."""
 
-import json
 import os
 import tempfile
 import uuid
@@ -9,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import fsspec
+import msgspec
 
 from abbr_core.corpus.files import (
     PARALLEL_REQUESTS,
@@ -22,6 +22,8 @@ from abbr_core.corpus.files import (
     shown,
 )
 from abbr_core.errors import UnabbrError
+
+T = TypeVar("T")
 
 MANIFEST, SUCCESS, REPORT = "_manifest.json", "_SUCCESS", "_report.html"
 REJECTS, RECEIPTS, STAGING = "_rejects", "_counts", "_staging"
@@ -69,11 +71,17 @@ class Folder:
     def read_each(self, names: Sequence[str]) -> Iterator[bytes | None]:
         return read_ahead(self.read, names, remote=not self.is_local)
 
-    def read_json(self, name: str) -> Any:
+    def read_json(self, name: str, kind: type[T]) -> T | None:
+        data = self.read(name)
+        return None if data is None else self.decode(name, data, kind)
+
+    def decode(self, name: str, data: bytes, kind: type[T]) -> T:
         try:
-            return json.loads(self.read(name) or "null")
-        except ValueError:
-            raise OutputError(f"{self}/{name}: damaged. Restore it, or use a new folder.") from None
+            return msgspec.json.decode(data, type=kind)
+        except msgspec.DecodeError:
+            raise OutputError(
+                f"{self}/{name}: damaged, or not ours. Restore it, or choose another folder."
+            ) from None
 
     def names(self, folder: str = "", *, deep: bool = False) -> list[str]:
         """The files in a folder, by name within it."""
@@ -114,7 +122,7 @@ class Folder:
             draft.write_bytes(data)
 
     def write_json(self, name: str, value: Any) -> None:
-        self.write(name, json.dumps(value, default=vars).encode())
+        self.write(name, msgspec.json.encode(value))
 
     def move(self, moves: Sequence[tuple[str, str]]) -> None:
         def move_one(source: str, target: str) -> None:

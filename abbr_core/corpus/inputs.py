@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -61,6 +61,8 @@ def list_inputs(patterns: Sequence[str], reading: Reading, output: str) -> Listi
     for pattern in patterns:
         found = False
         for uri, info, by_name in _matches(pattern, output):
+            if not uri.isascii() and uri.encode(errors="replace").decode() != uri:
+                raise UnabbrError(f"{shown(uri)!a}: the name is not UTF-8. Rename the file.")
             kind = reading.format or format_named_by(uri)
             if kind:
                 files[uri] = InputRecord(uri, *_state(info), kind, reading.encoding)
@@ -86,18 +88,25 @@ def is_unchanged(record: InputRecord) -> bool:
 
 def resolved(location: str) -> str:
     """The canonical URL of a folder."""
-    fs, path = locate(location)
-    return canonical(fs, os.path.realpath(path) if is_local(location) else path).rstrip("/")
+    return _resolved(*locate(location))
+
+
+def _resolved(fs: fsspec.AbstractFileSystem, folder: str) -> str:
+    url = canonical(fs, folder)
+    return (canonical(fs, os.path.realpath(folder)) if is_local(url) else url).removesuffix("/")
 
 
 def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any], bool]]:
     """Each file's URI and details, and whether the user named that very file."""
     fs, path = locate(pattern)
-    real_folder: Callable[[str], str] = cache(os.path.realpath) if is_local(pattern) else str
+
+    @cache
+    def folder_uri(folder: str) -> str:
+        return _resolved(fs, folder or "/")
 
     def uri_of(name: str) -> str:
         folder, _, base = name.rpartition("/")
-        return canonical(fs, f"{real_folder(folder)}/{base}")
+        return f"{folder_uri(folder)}/{base}"
 
     try:
         if fs.isfile(path):
@@ -108,7 +117,7 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
         if not is_storage_error(error):
             raise
         raise UnabbrError(f"{pattern}: cannot be listed: {error}") from error
-    top = canonical(fs, real_folder(root)).rstrip("/")
+    top = folder_uri(root)
     if top == output:
         raise UnabbrError(f"{pattern}: this is the output folder. Choose another with -o.")
     output_is_below = not top.startswith(f"{output}/")

@@ -61,7 +61,7 @@ class Lease:
             self.folder.remove([LEASE])
 
     def _read(self) -> dict[str, Any]:
-        return self.folder.read_json(LEASE) or {}
+        return self.folder.read_json(LEASE, dict) or {}
 
     def _take(self, by_this_process: bool) -> None:
         lease = {

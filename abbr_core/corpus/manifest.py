@@ -3,19 +3,19 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import msgspec
 import pyarrow as pa
 
+from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.folder import MANIFEST, STAGING, Folder
 from abbr_core.corpus.inputs import InputRecord
 from abbr_core.corpus.parts import FORMAT_VERSION
 from abbr_core.errors import UnabbrError
 
 PLAN = f"{STAGING}/plan.json"
-NO_COUNTS: Mapping[str, Any] = {"counters": {}, "tallies": {}, "forms": {}}
 
 
 def digest(value: Any) -> str:
@@ -43,10 +43,6 @@ class Group:
     @property
     def part_names(self) -> list[str]:
         return [part_name(self.name, index) for index in range(self.parts)]
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**{**stored, "inputs": [InputRecord(**record) for record in stored["inputs"]]})
 
 
 @dataclass
@@ -82,7 +78,7 @@ class RunRecord:
     rows: int = 0
     rejects: int = 0
     errors: list[str] = field(default_factory=list)
-    counts: Mapping[str, Any] = field(default_factory=lambda: NO_COUNTS)
+    counts: dict[str, Any] = field(default_factory=lambda: Counts().shown())
     """Of the splits that this run added, and of its corpus-wide steps."""
     committed: bool = False
     """Whether its splits have been taken into the folder."""
@@ -91,12 +87,21 @@ class RunRecord:
 
 
 @dataclass
+class _Version:
+    format_version: int
+
+
+@dataclass(kw_only=True)
 class Manifest:
-    recipe: Recipe
+    format_version: int = FORMAT_VERSION
+    job: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str = ""
+    kept_schema: str = ""
     last_run: RunRecord
     previous_run: RunRecord | None = None
     versions: dict[str, str] = field(default_factory=dict)
-    counts: Mapping[str, Any] = field(default_factory=lambda: NO_COUNTS)
+    counts: dict[str, Any] = field(default_factory=lambda: Counts().shown())
     """Of the whole folder."""
     counted: str = ""
     """A digest of the groups that `counts` describes."""
@@ -111,38 +116,29 @@ class Manifest:
     def inputs(self) -> dict[str, InputRecord]:
         return {record.uri: record for group in self.groups for record in group.inputs}
 
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.job, self.settings, self.kept_schema)
+
+    @recipe.setter
+    def recipe(self, recipe: Recipe) -> None:
+        self.job, self.settings, self.kept_schema = recipe.job, recipe.settings, recipe.kept_schema
+        self.fingerprint = recipe.fingerprint
+
     @classmethod
     def read(cls, folder: Folder) -> Self | None:
-        stored = folder.read_json(MANIFEST)
-        if stored is None:
+        if (data := folder.read(MANIFEST)) is None:
             return None
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
+        if folder.decode(MANIFEST, data, _Version).format_version > FORMAT_VERSION:
             raise UnabbrError(f"{folder}: written by a newer unabbr. Upgrade to use this folder.")
-        plain = "versions", "counts", "counted", "tables", "step_files", "retired"
-        try:
-            return cls(
-                Recipe(stored["job"], stored["settings"], stored["kept_schema"]),
-                RunRecord(**stored["last_run"]),
-                stored["previous_run"] and RunRecord(**stored["previous_run"]),
-                groups=[Group.from_json(group) for group in stored["groups"]],
-                **{key: stored[key] for key in plain},
-            )
-        except (KeyError, TypeError):
-            raise UnabbrError(
-                f"{folder}/{MANIFEST}: damaged, or not ours. Choose another folder with -o."
-            ) from None
+        return folder.decode(MANIFEST, data, cls)
 
     def as_json(self) -> dict[str, Any]:
-        """Records inside `groups` are left for `Folder.write_json` to turn into objects."""
-        rest = {key: value for key, value in vars(self).items() if key != "recipe"}
-        rest["last_run"] = vars(self.last_run)
-        rest["previous_run"] = self.previous_run and vars(self.previous_run)
-        stamp = {"format_version": FORMAT_VERSION, "fingerprint": self.recipe.fingerprint}
-        return stamp | vars(self.recipe) | rest
+        """All but the groups, which can be many."""
+        return dict(msgspec.to_builtins(replace(self, groups=[])))
 
     def write(self, folder: Folder) -> None:
-        folder.write_json(MANIFEST, self.as_json())
+        folder.write_json(MANIFEST, self)
 
 
 @dataclass
@@ -173,14 +169,7 @@ class Plan:
 
     @classmethod
     def read(cls, folder: Folder) -> Self | None:
-        stored = folder.read_json(PLAN)
-        if stored is None:
-            return None
-        changes = [
-            Change(c["key"], [Group.from_json(group) for group in c["groups"]], c["replaces"])
-            for c in stored["changes"]
-        ]
-        return cls(**{**stored, "recipe": Recipe(**stored["recipe"]), "changes": changes})
+        return folder.read_json(PLAN, cls)
 
     def write(self, folder: Folder) -> None:
         if self.changes:

@@ -15,7 +15,7 @@ from abbr_core.corpus.job import Job
 from abbr_core.corpus.lease import Lease
 from abbr_core.corpus.manifest import Group, Manifest, Plan, Recipe, digest, part_name
 from abbr_core.corpus.options import CorpusOptions
-from abbr_core.corpus.splits import Split, process_split
+from abbr_core.corpus.splits import Receipt, Split, process_split
 from abbr_core.corpus.starting import Start, named_inputs, start
 from abbr_core.corpus.totals import repeated_ids, total_counts
 from abbr_core.corpus.workspace import Workspace
@@ -98,15 +98,9 @@ class Run:
         finished = self.finished_parts()
         return [split for split in self.splits() if split.part not in finished]
 
-    def has_much_to_do(self) -> bool:
-        """False if there is one split at most, and so nothing for workers to share."""
-        splits = self.unfinished_splits()
-        older = self.job.steps() and len(self.finished_parts())
-        return len(splits) + (older or 0) > 1
-
     def process(self, split: Split) -> Counts:
-        if done := self.folder.read_json(f"{RECEIPTS}/{split.part}.json"):
-            return Counts.from_json(done["counts"])
+        if done := self.folder.read_json(f"{RECEIPTS}/{split.part}.json", Receipt):
+            return Counts.from_json(done.counts)
         return process_split(split, self.job, self.recipe, self.options.reading, self.lease)
 
     def step_tasks(self, index: int) -> list[tuple[int, Any]]:
@@ -154,9 +148,9 @@ class Run:
             return manifest
         self.lease.confirm()
         assert manifest is not None
-        plan: Plan | None = self._plan()
+        plan = self._plan()
         if not manifest.last_run.committed:
-            plan = commit(self.folder, manifest, self._plan(), self.options.max_reject_share)
+            plan = commit(self.folder, manifest, plan, self.options.max_reject_share)
             self._judge(manifest)
             manifest.write(self.folder)
             plan.write(self.folder)
@@ -165,7 +159,7 @@ class Run:
 
     def _judge(self, manifest: Manifest) -> None:
         """From stored counts, so that a retry fails as the run before it did."""
-        named = set(self.folder.read_json(named_inputs(self.run_id)))
+        named = set(self.folder.read_json(named_inputs(self.run_id), list[str]) or ())
         errors = manifest.last_run.errors
         inputs = [record for uri, record in manifest.inputs.items() if uri in named]
         errors += over_share(inputs, self.options.max_reject_share, self.folder)

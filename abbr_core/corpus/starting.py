@@ -22,7 +22,7 @@ from abbr_core.corpus.folder import (
 from abbr_core.corpus.inputs import Listing, list_inputs, resolved
 from abbr_core.corpus.job import Job
 from abbr_core.corpus.lease import Lease
-from abbr_core.corpus.manifest import Manifest, Plan, Recipe, RunRecord
+from abbr_core.corpus.manifest import Manifest, Plan, RunRecord
 from abbr_core.corpus.options import CorpusOptions
 from abbr_core.corpus.planning import Planner
 from abbr_core.errors import UnabbrError
@@ -119,7 +119,7 @@ def _new_run(runner: str) -> RunRecord:
 
 
 def _manifest(folder: Folder, job: Job, record: RunRecord) -> Manifest:
-    return Manifest.read(folder) or Manifest(Recipe(job.name, {}), record)
+    return Manifest.read(folder) or Manifest(job=job.name, last_run=record)
 
 
 def _check_vacant(folder: Folder) -> None:

@@ -1,6 +1,5 @@
 """Adds up the counts that lie beside the parts."""
 
-import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -17,8 +16,8 @@ _MAX_SPILL_FILES = 200
 
 
 def receipts(folder: Folder, groups: Sequence[Group]) -> Iterator[Receipt]:
-    for data in _beside_parts(folder, groups, "json"):
-        yield Receipt(**json.loads(data))
+    for name, data in _beside_parts(folder, groups, "json"):
+        yield folder.decode(name, data, Receipt)
 
 
 def total_counts(folder: Folder, groups: Sequence[Group]) -> Counts:
@@ -35,7 +34,7 @@ def repeated_ids(folder: Folder, groups: Sequence[Group]) -> int:
         count = min(notes // _IDS_IN_MEMORY + 1, _MAX_SPILL_FILES)
         spills = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(count)]
         bounds = np.array([(n << 64) // count for n in range(1, count)], np.uint64)
-        for data in _beside_parts(folder, groups, "ids"):
+        for _, data in _beside_parts(folder, groups, "ids"):
             hashes = np.sort(np.frombuffer(data, "<u8"))
             shares = np.split(hashes, np.searchsorted(hashes, bounds))
             for spill, share in zip(spills, shares, strict=True):
@@ -48,9 +47,11 @@ def repeated_ids(folder: Folder, groups: Sequence[Group]) -> int:
     return repeated
 
 
-def _beside_parts(folder: Folder, groups: Sequence[Group], suffix: str) -> Iterator[bytes]:
+def _beside_parts(
+    folder: Folder, groups: Sequence[Group], suffix: str
+) -> Iterator[tuple[str, bytes]]:
     names = [f"{RECEIPTS}/{part}.{suffix}" for group in groups for part in group.part_names]
     for name, data in zip(names, folder.read_each(names), strict=True):
         if data is None:
             raise OutputError(f"{folder}/{name} is missing. Run the same command again.")
-        yield data
+        yield name, data

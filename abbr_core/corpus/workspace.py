@@ -55,8 +55,8 @@ class Workspace:
             for name in self.folder.names(f"{self._root}/counts/{step}")
         ]
         counts = Counts()
-        for name in names:
-            counts.merge(Counts.from_json(self.folder.read_json(name)))
+        for name, data in zip(names, self.folder.read_each(names), strict=True):
+            counts.merge(Counts.from_json(self.folder.decode(name, data or b"", dict)))
         return counts
 
     def save_counts(self, task: int, counts: Counts) -> None:

@@ -1,7 +1,6 @@
 """Bad records are set aside with their place, and nothing is lost."""
 
 import gzip
-import json
 import resource
 from dataclasses import dataclass
 
@@ -104,7 +103,7 @@ def test_a_note_that_crashes_the_job_is_rejected_alone(write_notes, out):
     assert [(at, raw) for at, _, raw in out.rejects()] == [(n, b"Jan Kowalski") for n in (8, 151)]
     assert len(out.rows("id")) == 198
     assert manifest.counts["counters"]["tokens"] == 2 * 198
-    assert "Kowalski" not in json.dumps(manifest.as_json(), default=vars)
+    assert "Kowalski" not in (out.path / "_manifest.json").read_text()
 
 
 def test_a_job_that_always_crashes_stops_early(write_notes, out):

@@ -1,7 +1,5 @@
 """The formats that notes come in."""
 
-import re
-
 from abbr_core.corpus.files import suffixes
 from abbr_core.corpus.formats.protocol import Format
 from abbr_core.corpus.options import Reading
@@ -17,7 +15,7 @@ def format_named_by(uri: str) -> str | None:
     content, compression = suffixes(uri)
     if (content, compression) == (".txt", ".xz"):
         return "cc100"
-    return _BY_SUFFIX.get(re.sub(r"-p\d+p\d+$", "", content))
+    return _BY_SUFFIX.get(content.partition("-p")[0])  # Dumps come as `.xml-p1p41242`.
 
 
 def load_format(name: str, reading: Reading) -> Format:

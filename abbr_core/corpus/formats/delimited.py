@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from abbr_core.arrays import Ints, offsets_of
 from abbr_core.corpus.fields import ID, TEXT, find_paths
 from abbr_core.corpus.files import shown
 from abbr_core.corpus.formats.protocol import MAX_RECORD_BYTES, Records
@@ -23,8 +24,10 @@ from abbr_core.corpus.formats.streams import (
     Block,
     TextFormat,
     is_utf8,
+    line_bounds,
     mask,
     rejects_of,
+    slices_between,
 )
 from abbr_core.corpus.options import Reading
 from abbr_core.corpus.tables import HEADER_ROWS, SEPARATORS, find_header
@@ -37,7 +40,8 @@ _NO_SEPARATOR = "\x1f"
 @dataclass(frozen=True)
 class _Grammar:
     record: re.Pattern[bytes]
-    """Any record; one whose quote is still open runs to the end, and is the second group."""
+    """A well-formed record, or one whose quote is open to the end, or else a line."""
+    unclosed: re.Pattern[bytes]
     sound: str
     """For RE2: a record with as many cells as the header."""
     blank: str
@@ -47,22 +51,23 @@ class _Grammar:
     def of(cls, separator: str, quoted: bool, width: int) -> Self:
         sep = f"\\x{ord(separator):02x}".encode()
         cell = rb'(?:%s"|(?!")[^%s\n]*+)' % (_QUOTED, sep)
-        record = rb'([^"\n]*+\n|%s(?:%s%s)*+\r?\n)|((?:%s%s)*+%s\Z)|([^\n]*+\n)' % (
-            cell, sep, cell, cell, sep, _QUOTED,
-        )  # fmt: skip
+        closed = rb"%s(?:%s%s)*+\r?\n" % (cell, sep, cell)
+        unclosed = rb"(?:%s%s)*+%s\Z" % (cell, sep, _QUOTED) if quoted else b"(?!)"
+        line = rb"[^\n]*+\n"
         s = sep.decode()
         sound = rf'(?:"(?:[^"]|"")*"|[^"{s}\r\n][^{s}\r\n]*|)' if quoted else rf"[^{s}\r\n]*"
         return cls(
-            re.compile(record if quoted else rb"([^\n]*+\n)()()"),
+            re.compile(b"|".join([closed, unclosed, line]) if quoted else line),
+            re.compile(unclosed),
             rf"\A{sound}{f'{s}{sound}' * (width - 1)}\r?\n\z",
             rf"\A(?:[\s{s}]*|\"\"(?:{s}\"\")+\s*)\z",
         )
 
-    def records(self, data: bytes) -> tuple[list[bytes], bytes]:
-        """The records of whole lines, and what follows a quote that is still open."""
-        found = self.record.findall(data, 0, data.rfind(b"\n") + 1)
-        unclosed = found.pop()[1] if found and found[-1][1] else b""
-        return list(map(max, found)), unclosed
+    def bounds(self, data: bytes) -> Ints:
+        records = self.record.findall(data, 0, data.rfind(b"\n") + 1)
+        if records and self.unclosed.fullmatch(records[-1]):
+            records.pop()
+        return offsets_of(np.fromiter(map(len, records), np.int64, len(records)))
 
 
 class Delimited(TextFormat):
@@ -96,23 +101,22 @@ class Delimited(TextFormat):
         context = json.dumps([[separator, quoted, width], columns])
         return chain([head[start:]], chunks), header.row + 1, context
 
-    def whole_records(self, data: bytes, context: str) -> tuple[int, int]:
-        records, unclosed = _Grammar.of(*json.loads(context)[0]).records(data)
-        return data.rfind(b"\n") + 1 - len(unclosed), len(records)
+    def bounds(self, data: bytes, context: str) -> Ints:
+        return _Grammar.of(*json.loads(context)[0]).bounds(data) if context else line_bounds(b"")
 
-    def last(self, block: Block) -> Block:
-        end, count = self.whole_records(block.data, block.context)
-        if end < len(block.data):
+    def last_bounds(self, uri: str, data: bytes, position: int, context: str) -> Ints:
+        bounds = self.bounds(data, context)
+        if bounds[-1] < len(data):
             raise UnabbrError(
-                f"{shown(block.uri)}, row {block.position + count}: a quote is never closed. "
+                f"{shown(uri)}, row {position + len(bounds) - 1}: a quote is never closed. "
                 "If the file is truncated, copy or export it again."
             )
-        return block
+        return bounds
 
     def parse(self, block: Block) -> Records:
         (separator, quoted, width), columns = json.loads(block.context)
         grammar = _Grammar.of(separator, quoted, width)
-        raw = pa.array(grammar.records(block.data)[0], pa.binary())
+        raw = slices_between(block.data, block.bounds).view(pa.binary())
         position = block.position + np.arange(len(raw))
         filled = ~mask(pc.match_substring_regex(raw, grammar.blank))
         sound = filled & mask(pc.match_substring_regex(raw, grammar.sound))

@@ -51,13 +51,13 @@ class JsonLines(TextFormat):
         paths = find_paths(sample, self.reading, uri, complete=False)
         return chain([head], chunks), 1, json.dumps(paths)
 
-    def last(self, block: Block) -> Block:
-        if is_cut_short(block.data):
+    def last_bounds(self, uri: str, data: bytes, position: int, context: str) -> Ints:
+        if is_cut_short(data):
             raise UnabbrError(
-                f"{shown(block.uri)}, line {block.position}: truncated in the middle of a record. "
+                f"{shown(uri)}, line {position}: truncated in the middle of a record. "
                 "Copy or export the file again; if it is whole, end it with a line break."
             )
-        return block
+        return line_bounds(data)
 
     def parse(self, block: Block) -> Records:
         paths: Paths = json.loads(block.context)
@@ -69,13 +69,12 @@ class JsonLines(TextFormat):
     def _all_at_once(self, block: Block, paths: Paths) -> Records:
         if len(block.data) > MAX_NOTE_BYTES:
             raise _BadRecord  # A few long lines: the other way needs less memory.
-        bounds = line_bounds(block.data)
-        lines = slices_between(block.data, bounds)
+        lines = slices_between(block.data, block.bounds)
         lines.validate(full=True)
         lines = pc.ascii_trim_whitespace(lines)
         filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
         braced = mask(pc.and_(pc.starts_with(lines, "{"), pc.ends_with(lines, "}")))
-        if not len(filled) or not braced[filled].all() or _any_too_deep(block.data, bounds):
+        if not len(filled) or not braced[filled].all() or _any_too_deep(block.data, block.bounds):
             raise _BadRecord
         types = self._types(_object(lines[filled[0]].as_buffer().to_pybytes()), paths)
         table = pyarrow.json.read_json(
@@ -83,8 +82,7 @@ class JsonLines(TextFormat):
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
             pyarrow.json.ParseOptions(_schema(types), unexpected_field_behavior="ignore"),
         )
-        if b"\\ud" in block.data or b"\\uD" in block.data:
-            table.validate(full=True)  # Half of a surrogate pair gets past the parser.
+        table.validate(full=True)  # Half of a surrogate pair gets past the parser.
         rows = table.to_struct_array().combine_chunks()
         columns = {name: pc.struct_field(rows, path) for name, path in paths.items()}
         if len(rows) != len(filled) or columns[TEXT].null_count:

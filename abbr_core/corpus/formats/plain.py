@@ -54,24 +54,28 @@ class WholeFile:
 
 class Lines(TextFormat):
     def parse(self, block: Block) -> Records:
-        data = block.data.replace(b"\r\n", b"\n")
-        bounds = line_bounds(data)
+        data, bounds = _without_returns(block)
         lines = np.flatnonzero(_filled(data, bounds))
         return _records(block.position + lines, _notes(data, bounds[lines], bounds[lines + 1]))
 
 
 class Paragraphs(TextFormat):
-    def whole_records(self, data: bytes, context: str) -> tuple[int, int]:
+    def bounds(self, data: bytes, context: str) -> Ints:
         bounds = line_bounds(data)
-        lines = int(np.flatnonzero(~_filled(data, bounds)).max(initial=-1)) + 1
-        return int(bounds[lines]), lines
+        return bounds[: np.flatnonzero(~_filled(data, bounds)).max(initial=-1) + 2]
 
     def parse(self, block: Block) -> Records:
-        data = block.data.replace(b"\r\n", b"\n")
-        bounds = line_bounds(data)
+        data, bounds = _without_returns(block)
         edges = np.flatnonzero(np.diff(_filled(data, bounds), prepend=False, append=False))
         first, after = edges[::2], edges[1::2]
         return _records(block.position + first, _notes(data, bounds[first], bounds[after]))
+
+
+def _without_returns(block: Block) -> tuple[bytes, Ints]:
+    if b"\r" not in block.data:
+        return block.data, block.bounds
+    data = block.data.replace(b"\r\n", b"\n")
+    return data, line_bounds(data)
 
 
 def _filled(data: bytes, bounds: Ints) -> Bools:

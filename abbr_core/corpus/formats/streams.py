@@ -62,6 +62,8 @@ class Block:
 
     uri: str
     data: bytes
+    bounds: Ints
+    """Line or row `n` is `data[bounds[n]:bounds[n + 1]]`."""
     position: int
     context: str
 
@@ -76,9 +78,13 @@ class TextFormat(ABC):
         """Reads the start of a file: the rest of it, its first position and the context."""
         return chunks, 1, ""
 
-    def whole_records(self, data: bytes, context: str) -> tuple[int, int]:
-        """How many bytes and positions the whole records at the start of `data` take."""
-        return data.rfind(b"\n") + 1, count_lines(data)
+    def bounds(self, data: bytes, context: str) -> Ints:
+        """The bounds of the lines or rows that make up whole records at the start of `data`."""
+        return line_bounds(data)
+
+    def last_bounds(self, uri: str, data: bytes, position: int, context: str) -> Ints:
+        """`bounds` for what is left at the end of a file. Raises if the file is cut short."""
+        return line_bounds(data)
 
     @abstractmethod
     def parse(self, block: Block) -> Records: ...
@@ -107,34 +113,28 @@ class TextFormat(ABC):
             chunks, position, context = self.begin(piece.uri, chunks)
         waiting: list[bytes] = []
         held = tried = 0
-        for chunk in (c[at : at + size] for c in chunks for at in range(0, len(c), size)):
+        sized = (c[at : at + size] for c in chunks for at in range(0, len(c), size))
+        for chunk in chain(sized, [b""]):
             waiting.append(chunk)
             held += len(chunk)
-            if held < 2 * tried and held <= MAX_RECORD_BYTES:
+            if chunk and held < 2 * tried and held <= MAX_RECORD_BYTES:
                 continue  # Doubling keeps one long record from being scanned again and again.
             data = b"".join(waiting)
-            end, count = self.whole_records(data, context)
+            bounds = self.bounds(data, context)
+            if end := int(bounds[-1]):
+                yield Block(piece.uri, data[:end], bounds, position, context)
+                position += len(bounds) - 1
             waiting = [data[end:]]
             held = tried = len(data) - end
             if held > MAX_RECORD_BYTES:
                 raise UnabbrError(
-                    f"{shown(piece.uri)}, position {position + count}: a record of over "
+                    f"{shown(piece.uri)}, position {position}: a record of over "
                     f"{MAX_RECORD_BYTES >> 20} MB. Check --format, or split the record."
                 )
-            if end:
-                yield Block(piece.uri, data[:end], position, context)
-                position += count
-        data = b"".join(waiting)
-        end, count = self.whole_records(data, context) if data else (0, 0)
-        if end:
-            yield Block(piece.uri, data[:end], position, context)
-        if rest := data[end:]:
-            rest = rest.removesuffix(b"\n") + b"\n"
-            yield self.last(Block(piece.uri, rest, position + count, context))
-
-    def last(self, block: Block) -> Block:
-        """Checks what is left after the last whole record of a file."""
-        return block
+        if held:
+            rest = waiting[0].removesuffix(b"\n") + b"\n"
+            bounds = self.last_bounds(piece.uri, rest, position, context)
+            yield Block(piece.uri, rest, bounds, position, context)
 
 
 def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -144,10 +144,6 @@ def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
     mac = first_break >= 0 and b"\n" not in head[:-1] and not head.endswith(b"\r\n")
     for chunk in chain([head], chunks):
         yield chunk.replace(b"\r", b"\n") if mac else chunk
-
-
-def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def line_bounds(data: bytes) -> Ints:
