@@ -133,8 +133,8 @@ class Decider:
 
     def _veto(self, decisions: Decisions, places: "_Places") -> None:
         verdicts = map(self._review.verdict, *places, decisions.lemma.tolist())
-        objections, leads, takes_dot = zip(*verdicts, strict=True)
-        decisions.set(slice(None), leads=leads, takes_dot=takes_dot)
+        objections, leads, takes_dot, is_dotless = zip(*verdicts, strict=True)
+        decisions.set(slice(None), leads=leads, takes_dot=takes_dot, is_dotless=is_dotless)
         reasons = np.array(objections, object)
         vetoed = reasons.astype(bool) & (decisions.confidence > 0)
         decisions.set(vetoed, confidence=0, evidence=reasons[vetoed])

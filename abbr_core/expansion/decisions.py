@@ -34,6 +34,8 @@ class Decisions:
     """The sense stands before something, as a title does, so its dot ends no sentence."""
     takes_dot: Bools
     """A dot after it may be its own."""
+    is_dotless: Bools
+    """Such a dot would be a slip, so it is taken for one only before a word in lower case."""
     votes: pa.RecordBatch
 
     @classmethod
@@ -41,8 +43,8 @@ class Decisions:
         count = len(mentions)
         form, lemma, evidence = (np.full(count, None, object) for _ in range(3))
         method, confidence = np.full(count, "unresolved", object), np.zeros(count, np.float32)
-        leads, takes_dot = np.zeros(count, bool), np.ones(count, bool)
-        return cls(mentions, form, lemma, confidence, method, evidence, leads, takes_dot, _NO_VOTES)
+        dots = (np.full(count, default) for default in (False, True, False))
+        return cls(mentions, form, lemma, confidence, method, evidence, *dots, votes=_NO_VOTES)
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -76,5 +78,5 @@ class Decisions:
         return Decisions(mentions, votes=self.votes, **columns).take(np.argsort(first))
 
 
-_COLUMNS = ("form", "lemma", "confidence", "method", "evidence", "leads", "takes_dot")
+_COLUMNS = ("form", "lemma", "confidence", "method", "evidence", "leads", "takes_dot", "is_dotless")
 _NO_VOTES = pa.RecordBatch.from_pylist([], VOTES)

@@ -34,8 +34,12 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
         return Edits(found, form, applied, form[:0])
     may_end = applied & (tokens.initials(found.stop - 1) == _DOT) & ~decisions.leads
     may_end &= found.stop - found.first > 1
-    stop[may_end & ~decisions.takes_dot] -= 1
-    rows = np.flatnonzero(may_end & decisions.takes_dot)
+    following = found.neighbours(0, 1)[:, 0]
+    goes_on = (tokens.kinds(following) == WORD) & ~is_capitalised(tokens, following)
+    goes_on = (goes_on & ~tokens.opens_line(following)) | is_any(tokens.initials(following), ",;")
+    takes_dot = decisions.takes_dot & (goes_on | ~decisions.is_dotless)
+    stop[may_end & ~takes_dot] -= 1
+    rows = np.flatnonzero(may_end & takes_dot)
     after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER
     may_lead = (decisions.method[rows] == "dictionary") & ~after_number
     stop[rows] -= ends_sentence(found.take(rows), language, may_lead)

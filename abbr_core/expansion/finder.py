@@ -27,7 +27,8 @@ _ELEMENTS = frozenset(
 class Finder:
     def __init__(self, language: Language, site: Iterable[Sense], taught: Iterable[str]) -> None:
         """Looks for the lexicon's short forms, a site's dictionary's, and those of a model."""
-        spellings = {s for sense in language.senses for s in _spellings(sense, _ELEMENTS)}
+        symbols = _ELEMENTS | {pair.title() for pair in language.digraphs}  # `Cz. Miłosz`
+        spellings = {s for sense in language.senses for s in _spellings(sense, symbols)}
         spellings |= {s for sense in site for s in _spellings(sense, frozenset())}
         spellings |= {s for short in taught for s in (short, *_capitalised(short))}
         self._matcher = Matcher(spellings)

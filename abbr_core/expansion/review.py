@@ -18,6 +18,7 @@ class Verdict(NamedTuple):
     """Why the answer must not be applied."""
     leads: bool
     takes_dot: bool
+    is_dotless: bool
 
 
 class Review:
@@ -61,9 +62,9 @@ class Review:
         own = [sense for sense in senses if key_of(sense.lemma) == key_of(lemma or "")]
         met = _met(own, cues, clinical)
         leads = bool(met & FORWARD_CUES) and not met & NUMERIC_CUES & ~FORWARD_CUES
-        always_dotless = bool(senses) and not any(sense.short.endswith(".") for sense in senses)
+        is_dotless = bool(own) and not any(sense.short.endswith(".") for sense in own)
         # Careless notes go on in lower case after a full stop, as in `10 mg. potem`.
-        takes_dot = not always_dotless or (not clinical and self._language.code == "pl")
+        takes_dot = not is_dotless or (not clinical and self._language.code == "pl")
         objection = None
         if self._is_taught(written):
             pass
@@ -73,7 +74,7 @@ class Review:
             objection = "not a sense that the lexicon lists for clinical notes"
         elif clinical and self._has_rival(senses, own, cues):
             objection = "one of several clinical senses"
-        return Verdict(objection, leads, takes_dot)
+        return Verdict(objection, leads, takes_dot, is_dotless)
 
     @staticmethod
     def _has_rival(senses: list[Sense], own: list[Sense], cues: int) -> bool:

@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, flags, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.english_doubts import are_doubtful
 from abbr_core.expansion.inflector import context_odds, forms_of
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import SenseIndex, outline_of
 from abbr_core.lexicon.senses import Cue, Sense
 from abbr_core.lexicon.variants import long_key
 from abbr_core.text.mentions import Mentions
+
+_DOUBT = 0.5
 
 
 class SiteDictionary:
@@ -91,7 +94,11 @@ class SiteDictionary:
         rivals = [senses[at] for at in open_]
         weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
         chances = weights / np.bincount(owner, weights)[owner]
-        for at in open_:
+        doubtful = np.zeros(len(senses), bool)
+        if self._language.code == "en":
+            doubtful = are_doubtful(mentions.take(owner), [sense.lemma for sense in senses])
+            chances[doubtful] *= _DOUBT
+        for at in np.flatnonzero((lengths[owner] > 1) | doubtful):
             row = rows[owner[at]]
             if sure[row] and long_key(decisions.lemma[row]) == long_key(senses[at].lemma):
                 chances[at] = 1 + decisions.confidence[row]

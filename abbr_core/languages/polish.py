@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
-from abbr_core.languages.polish_agreement import agreeing_tags
+from abbr_core.languages.polish_agreement import PREPOSITIONS, agreeing_tags
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
@@ -26,6 +26,7 @@ class Polish:
         przed przez przy się są ta tak także te tego tej ten też to tu tych tylko tym u w we więc
         z za ze że""".split()  # noqa: SIM905
     )
+    prepositions = frozenset(PREPOSITIONS)
     magnitudes = frozenset(
         """setki dziesiątki tys tysiąc tysiąca tysiące tysięcy mln milion miliona miliony milionów
         mld miliard miliarda miliardy miliardów bln biliona bilionów""".split()  # noqa: SIM905
@@ -84,8 +85,8 @@ class Polish:
         }
         return [Sense(spelling, lemma, evidence="Morfeusz") for spelling, lemma in sorted(found)]
 
-    def agreeing_tags(self, lemma: str, numeral: Numeral) -> tuple[str, ...]:
-        return agreeing_tags(lemma, numeral, lemma in self._units)
+    def agreeing_tags(self, lemma: str, numeral: Numeral, preposition: str) -> tuple[str, ...]:
+        return agreeing_tags(lemma, numeral, preposition, lemma in self._units)
 
     @cached_property
     def _units(self) -> frozenset[str]:

@@ -1,15 +1,43 @@
-"""The forms that a Polish noun can take after a number: `1 metr`, `2 metry`, `5 metrów`."""
+"""The forms that Polish allows after a preposition or a number: `do 2 metrów`, `na 2 metry`."""
+
+from collections.abc import Mapping
+from itertools import product
 
 from abbr_core.languages.protocol import Numeral
 
-_SINGULAR = (":sg:",)
+PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
+    word: cases
+    for words, cases in [
+        ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
+        ("powyżej poniżej podczas około ok ds ws nt", {"gen": 1.0}),
+        ("przez poprzez", {"acc": 1.0}),
+        ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
+        ("przy", {"loc": 1.0}),
+        ("w we po", {"loc": 0.96, "acc": 0.04}),
+        ("o na", {"loc": 0.5, "acc": 0.5}),
+        ("przed nad między pomiędzy poza", {"inst": 0.95, "acc": 0.05}),
+        ("pod za", {"inst": 0.6, "acc": 0.4}),
+        ("z ze", {"gen": 0.5, "inst": 0.5}),
+    ]
+    for word in words.split()
+}
+"""The cases that each governs, and how often it governs each before a name."""
+
+_Forms = frozenset[tuple[str, str]]
+_CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
+
+
+def _forms(number: str, cases: tuple[str, ...] = _CASES) -> _Forms:
+    return frozenset(product([number], cases))
+
+
+_SINGULAR, _ANY = _forms("sg"), _forms("sg") | _forms("pl")
 _COUNTED = {
-    Numeral.ONE: _SINGULAR,
-    Numeral.FEW: (":pl:",),
-    Numeral.MANY: (":pl:gen", ":pl:dat", ":pl:inst", ":pl:loc"),
-    Numeral.FRACTION: (":sg:gen",),
-    Numeral.THOUSANDS: (":pl:gen",),
-    Numeral.PER: (":sg:acc",),
+    Numeral.FEW: _forms("pl"),
+    Numeral.MANY: _forms("pl", ("gen", "dat", "inst", "loc")),
+    Numeral.FRACTION: _forms("sg", ("gen",)),
+    Numeral.THOUSANDS: _forms("pl", ("gen",)),
+    Numeral.PER: _forms("sg", ("acc",)),
 }
 # The number before these is an ordinal: always, or else sometimes, as in `w 53 min`.
 _ORDERED = frozenset(
@@ -23,16 +51,29 @@ _AT_TIMES_ORDERED = frozenset(
 _REFERENCES = frozenset({"ustęp", "punkt", "pozycja", "numer", "paragraf", "mieszkanie"})
 
 
-def agreeing_tags(lemma: str, numeral: Numeral, is_unit: bool) -> tuple[str, ...]:
-    if lemma == "litera" or (lemma in _REFERENCES and Numeral.BETWEEN in numeral):
+def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
+    if (lemma == "litera" and numeral) or (lemma in _REFERENCES and Numeral.BETWEEN in numeral):
         return (":sg:nom",)
-    if not is_unit:
+    if numeral and not is_unit:
         return ()
-    counted = next((tags for kind, tags in _COUNTED.items() if kind in numeral), _SINGULAR)
+    forms = _after_number(lemma, numeral) if numeral else _ANY
+    if preposition:
+        cases = {*PREPOSITIONS[preposition]}
+        governed = {(number, case) for number, case in forms if case in cases}
+        if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
+            governed.add(("pl", "gen"))  # `na 5 metrów`
+        forms = frozenset(governed) or forms
+    elif Numeral.FEW in numeral and ("sg", "nom") not in forms:
+        forms -= _forms("sg")
+    return () if forms == _ANY else tuple(f":{number}:{case}" for number, case in sorted(forms))
+
+
+def _after_number(lemma: str, numeral: Numeral) -> _Forms:
+    counted = next((forms for kind, forms in _COUNTED.items() if kind in numeral), _SINGULAR)
     if not numeral & (Numeral.FEW | Numeral.MANY):
         return counted
     if lemma in _ORDERED or (lemma == "rok" and Numeral.LARGE in numeral):
         return _SINGULAR
     if lemma == "rok":
-        return counted + _SINGULAR
-    return (*counted, ":sg:loc") if lemma in _AT_TIMES_ORDERED else counted
+        return counted | _SINGULAR
+    return counted | _forms("sg", ("loc",)) if lemma in _AT_TIMES_ORDERED else counted

@@ -6,6 +6,7 @@ Tags are Morfeusz's, one reading each and cut down to what context decides: `sub
 
 from functools import cache, lru_cache
 from itertools import product
+from os.path import commonprefix
 
 from abbr_core.languages.morfeusz import Reading, analyse, generate
 from abbr_core.languages.protocol import Inflection
@@ -63,7 +64,7 @@ def _conjugation(reading: Reading) -> Paradigm:
 
 def _paradigm(forms: list[Reading], like: str) -> Paradigm:
     paradigm: Paradigm = {}
-    for reading in sorted(forms, key=lambda reading: reading.is_marked):
+    for reading in sorted(forms, key=lambda r: (r.is_marked, -len(commonprefix([r.form, like])))):
         form = reading.form
         if like[0].isupper():
             form = form.upper() if like.isupper() else form[0].upper() + form[1:]

@@ -46,6 +46,10 @@ class Language(Protocol):
         """Its commonest grammatical words, in lower case."""
 
     @property
+    def prepositions(self) -> frozenset[str]:
+        """Those that govern a case, in lower case and without dots."""
+
+    @property
     def number_words(self) -> frozenset[str]:
         """Words that a unit can follow, in lower case."""
 
@@ -83,5 +87,5 @@ class Language(Protocol):
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         """What the language's own analyser says that a short form stands for; may be empty."""
 
-    def agreeing_tags(self, lemma: str, numeral: Numeral) -> tuple[str, ...]:
-        """After such a number, the lemma's tag holds one of these strings; empty if any will do."""
+    def agreeing_tags(self, lemma: str, numeral: Numeral, preposition: str) -> tuple[str, ...]:
+        """After those two, the lemma's tag holds one of these strings; empty if any will do."""

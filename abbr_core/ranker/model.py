@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +17,18 @@ from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
 from abbr_core.ranker.features import lemma_features, local_features, topic_of, window_of
+from abbr_core.ranker.inflection import Inflector, as_one_title
 from abbr_core.ranker.learnt import KEPT, LearntSense, LearntSenses
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import Pairs, pairs_of
-from abbr_core.ranker.paradigms import Paradigms, form_probabilities
+from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.ranker.pieces import Splitter
 from abbr_core.ranker.quantising import dequantise, quantise
 from abbr_core.ranker.scoring import pair_scores
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.numerals import numerals_of
 
 _WEIGHTS, _SENSES = "weights.safetensors", "senses.json"
-_BATCH_MENTIONS = 2048
+_BATCH_MENTIONS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,33 +61,56 @@ class Ranker:
 
     def answer(self, mentions: Mentions) -> Answers:
         empty = pa.array([], pa.string())
-        forms, lemmas, confidences = [empty], [empty], [np.zeros(0)]
-        for start in range(0, len(mentions), _BATCH_MENTIONS):
-            pieces = self.splitter.split(mentions.take(slice(start, start + _BATCH_MENTIONS)))
-            states = _States(self._network, pieces.pieces)
-            ranking = self._rank(pieces.pieces, states)
-            best = ranking.best()
-            chosen, known = ranking.pairs.candidate[best], ranking.pairs.candidates
-            kept = ranking.pairs.place[best] == KEEP
-            words = known.form[chosen]
-            inflects = np.flatnonzero((words == "") & ~kept)
-            senses = known.lemma[chosen[inflects]], known.row[chosen[inflects]]
-            words[inflects] = self._inflect(states, inflects, *senses)
-            for column, written in ((forms, words), (lemmas, known.lemma[chosen])):
-                filled = pc.if_else(kept, pieces.pieces.short, pa.array(written, pa.string()))
-                column.append(pieces.join(filled, kept))
-            confidences.append(np.multiply.reduceat(ranking.probability[best], pieces.offsets[:-1]))
+        batches = [(empty, empty, np.zeros(0)), *map(self._answer, _batches(mentions))]
+        forms, lemmas, confidences = zip(*batches, strict=True)
         columns = pa.concat_arrays(forms), pa.concat_arrays(lemmas), np.concatenate(confidences)
         return Answers.of_model(self.name, *columns)
 
+    def _answer(self, phrases: Mentions) -> tuple[pa.StringArray, pa.StringArray, Floats]:
+        split = self.splitter.split(phrases)
+        pieces, ranking = split.pieces, self.rank_pieces(split.pieces)
+        best, known = ranking.best(), ranking.pairs.candidates
+        chosen, kept = ranking.pairs.candidate[best], ranking.pairs.place[best] == KEEP
+        lemma, form = (
+            pa.array(column[chosen], pa.string()) for column in (known.lemma, known.form)
+        )
+        is_fixed = known.form[chosen] != ""
+        inflects = ~is_fixed & ~kept
+        is_title = np.zeros(len(pieces), bool)
+        is_title[inflects] = list(map(self.paradigms.is_title, known.lemma[chosen[inflects]]))
+        places = as_one_title(pieces, is_title, is_fixed).take(inflects)
+        inflected = self._inflector.best(
+            places, lemma.filter(inflects), known.row[chosen[inflects]]
+        )
+        form = pc.replace_with_mask(form, inflects, inflected)
+        form, lemma = (split.join(pc.if_else(kept, pieces.short, c), kept) for c in (form, lemma))
+        return form, lemma, np.multiply.reduceat(ranking.probability[best], split.offsets[:-1])
+
     def rank_pieces(self, pieces: Mentions) -> Ranking:
         """Ranks what `splitter` gives: at least one piece."""
-        return self._rank(pieces, _States(self._network, pieces))
+        pairs = pairs_of(pieces, self.inventory)
+        probability = np.full(len(pairs), SETTLED_CONFIDENCE)
+        counts = np.bincount(pairs.piece)
+        open_pieces, open_pairs = np.flatnonzero(counts > 1), counts[pairs.piece] > 1
+        if len(open_pieces):
+            undecided = pieces.take(open_pieces)
+            window, piece = (
+                window_of(undecided),
+                np.searchsorted(open_pieces, pairs.piece[open_pairs]),
+            )
+            features = self._network.state(window), local_features(window), topic_of(undecided)
+            scores = pair_scores(self._network, pairs.take(open_pairs), piece, *features)
+            offsets = offsets_of(counts[open_pieces])[:-1]
+            lags = scores - np.maximum.reduceat(scores, offsets)[piece]
+            shares = np.exp(lags.astype(np.float64) / self.temperature)
+            probability[open_pairs] = shares / np.add.reduceat(shares, offsets)[piece]
+        return Ranking(pairs, probability)
 
     def inflect(self, mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
         """The form of each lemma that fits in its mention's place."""
-        states, every = _States(self._network, mentions), np.arange(len(mentions))
-        return list(self._inflect(states, every, np.array(lemmas, object), np.zeros_like(every)))
+        rows = np.zeros(len(mentions), np.int64)
+        forms: list[str] = self._inflector.best(mentions, pa.array(lemmas), rows).to_pylist()
+        return forms
 
     def fit(self, mentions: Mentions, lemmas: Sequence[str]) -> Floats:
         """The log of how much likelier than usual each lemma is in its mention's place."""
@@ -100,8 +124,7 @@ class Ranker:
 
         `rows` are the senses', from `Candidates.row`.
         """
-        states, encoded = _States(self._network, mentions), pa.array(lemmas).dictionary_encode()
-        return self._form_probabilities(states, np.arange(len(mentions)), encoded, rows)
+        return self._inflector.probabilities(mentions, pa.array(lemmas), rows)
 
     def save(self, output: str | Path, about: Mapping[str, object]) -> None:
         description = {**about, "tags": self.tags, "temperature": self.temperature}
@@ -125,62 +148,18 @@ class Ranker:
     def _network(self) -> Network:
         return Network(self.weights)
 
-    def _rank(self, pieces: Mentions, states: "_States") -> Ranking:
-        pairs = pairs_of(pieces, self.inventory)
-        probability = np.full(len(pairs), SETTLED_CONFIDENCE)
-        counts = np.bincount(pairs.piece)
-        open_pieces, open_pairs = np.flatnonzero(counts > 1), counts[pairs.piece] > 1
-        if len(open_pieces):
-            undecided = pieces.take(open_pieces)
-            features = local_features(window_of(undecided)), topic_of(undecided)
-            piece = np.searchsorted(open_pieces, pairs.piece[open_pairs])
-            state = states.of(open_pieces)
-            scores = pair_scores(self._network, pairs.take(open_pairs), piece, state, *features)
-            offsets = offsets_of(counts[open_pieces])[:-1]
-            lags = scores - np.maximum.reduceat(scores, offsets)[piece]
-            shares = np.exp(lags.astype(np.float64) / self.temperature)
-            probability[open_pairs] = shares / np.add.reduceat(shares, offsets)[piece]
-        return Ranking(pairs, probability)
-
-    def _inflect(self, states: "_States", which: Ints, lemmas: Ints, rows: Ints) -> Ints:
-        encoded = pa.array(lemmas, pa.string()).dictionary_encode()
-        forms = [self.paradigms.of(lemma).forms for lemma in encoded.dictionary.to_pylist()]
-        lengths, lemma = np.array(list(map(len, forms)), np.int64), encoded.indices.to_numpy()
-        choice, inflects = offsets_of(lengths)[lemma], np.flatnonzero(lengths[lemma] > 1)
-        if len(inflects):
-            chances = self._form_probabilities(
-                states, which[inflects], encoded.take(inflects), rows[inflects]
-            )
-            choice[inflects] += chances.argmax(1)
-        return np.array([form for listed in forms for form in listed], object)[choice]
-
-    def _form_probabilities(
-        self, states: "_States", which: Ints, lemmas: pa.DictionaryArray, rows: Ints
-    ) -> Floats:
-        distinct, lemma = lemmas.dictionary.to_pylist(), lemmas.indices.to_numpy()
-        numerals = numerals_of(states.mentions.take(which), get_language(self.language))
-        cases, case = np.unique(numerals * len(distinct) + lemma, return_inverse=True)
-        numeral_of, lemma_of = (side.tolist() for side in np.divmod(cases, len(distinct)))
-        tags = map(self.paradigms.after, (distinct[at] for at in lemma_of), numeral_of)
-        vectors = self._network.lemmas(lemma_features(lemmas.dictionary))[lemma]
-        scores = self._network.tag_scores(states.of(which), vectors, rows)
-        return form_probabilities(scores, np.stack(list(tags))[case])
+    @cached_property
+    def _inflector(self) -> Inflector:
+        return Inflector(self._network, self.paradigms, get_language(self.language))
 
 
-class _States:
-    """The network's reading of each mention's context, worked out only where it is needed."""
-
-    def __init__(self, network: Network, mentions: Mentions) -> None:
-        self._network, self.mentions = network, mentions
-        width = len(network.weights["state.bias"])
-        self._states = np.empty((len(mentions), width), np.float32)
-        self._known = np.zeros(len(mentions), bool)
-
-    def of(self, which: Ints) -> Floats:
-        if len(new := which[~self._known[which]]):
-            self._states[new] = self._network.state(window_of(self.mentions.take(new)))
-            self._known[new] = True
-        return self._states[which]
+def _batches(mentions: Mentions) -> list[Mentions]:
+    """Cuts only between mentions that do not touch, since a run of titles is inflected as one."""
+    gaps = np.flatnonzero(np.append(mentions.first[1:] != mentions.stop[:-1], True)) + 1
+    cuts = np.arange(_BATCH_MENTIONS, len(mentions), _BATCH_MENTIONS)
+    cuts = np.minimum(gaps[np.searchsorted(gaps, cuts)], cuts + _BATCH_MENTIONS // 2)
+    bounds = sorted({0, *cuts.tolist(), len(mentions)})
+    return [mentions.take(slice(start, stop)) for start, stop in pairwise(bounds)]
 
 
 def load(folder: ModelFolder, device: str = "auto") -> Ranker:

@@ -23,16 +23,25 @@ class Paradigms:
         self._language, self._learning = language, learning
         self._index = {tag: index for index, tag in enumerate(tags)}
         self.of = lru_cache(maxsize=1 << 15)(self._build)
-        self.after = lru_cache(maxsize=1 << 12)(self._after)
+        self.after = lru_cache(maxsize=1 << 14)(self._after)
+        self.is_title = lru_cache(maxsize=1 << 12)(self._is_title)
 
     @property
     def tags(self) -> list[str]:
         return list(self._index)
 
-    def _after(self, lemma: str, numeral: int) -> Ints:
-        """`form_of_tag`, with only the tags that agree with the number before the lemma."""
+    def _is_title(self, lemma: str) -> bool:
+        """Whether it names or describes a person, and so takes the case of the name after it."""
+        tags = {tag for inflection in self._language.inflections(lemma) for tag in inflection.tags}
+        counted = self._language.agreeing_tags(lemma, Numeral.MANY, "")
+        return not counted and not tags.isdisjoint({"subst:pl:nom:m1", "adj:sg:nom:m1"})
+
+    def _after(self, lemma: str, numeral: int, preposition: str) -> Ints:
+        """`form_of_tag`, with only the tags that agree with what stands before the lemma."""
         form_of_tag = self.of(lemma).form_of_tag
-        wanted = self._language.agreeing_tags(lemma, Numeral(numeral)) if numeral else ()
+        wanted = self._language.agreeing_tags(lemma, Numeral(numeral), preposition)
+        if not wanted:
+            return form_of_tag
         agrees = [index for tag, index in self._index.items() if any(w in tag for w in wanted)]
         narrowed = np.full_like(form_of_tag, -1)
         narrowed[agrees] = form_of_tag[agrees]
@@ -50,13 +59,12 @@ class Paradigms:
         return Paradigm(tuple(inflection.form for inflection in inflections), form_of_tag)
 
 
-def form_probabilities(tag_scores: Floats, form_of_tag: Ints) -> Floats:
+def form_probabilities(tag_scores: Floats, form_of_tag: Ints, width: int) -> Floats:
     """For each row, the probability of each of its forms: the sum over the form's tags."""
-    count, width = len(form_of_tag), int(form_of_tag.max(initial=0)) + 1
+    count = len(form_of_tag)
     row, tag = np.nonzero(form_of_tag >= 0)
     weights = np.exp(tag_scores[row, tag].clip(-60, 60))
     mass = np.bincount(row * width + form_of_tag[row, tag], weights, count * width)
-    mass = mass.reshape(count, width).astype(np.float64)
-    mass[:, 0] += 1e-30  # a lemma with no known tag stays as it is
+    mass = mass.reshape(count, width)
     probabilities: Floats = mass / mass.sum(axis=1, keepdims=True)
     return probabilities

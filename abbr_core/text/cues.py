@@ -19,7 +19,7 @@ _DOT = ord(".")
 def cues_of(mentions: Mentions, language: Language) -> Ints:
     """The `Cue` flags of each mention."""
     tokens = mentions.tokens
-    third, second, last, following, beyond = mentions.neighbours(3, 2).T
+    third, second, last, following, beyond, farther = mentions.neighbours(3, 3).T
     # `53. min` and `5 tys. zł`: the dot belongs to the number.
     dotted = (tokens.initials(last) == _DOT) & tokens.glued[last]
     before, earlier = np.where(dotted, second, last), np.where(dotted, third, second)
@@ -36,6 +36,12 @@ def cues_of(mentions: Mentions, language: Language) -> Ints:
     is_initial = tokens.initials(np.minimum(after + 1, len(tokens) - 1)) == _DOT
     grammatical = is_among(right, language.function_words) & ~is_initial
     is_letter = (tokens.kinds(after) == WORD) & (tokens.end[after] - tokens.start[after] == 1)
+    # `ok. dwóch` and `ok. godz. 14`
+    leads_to_number = (
+        is_initial & (tokens.kinds(farther) == NUMBER) & ~is_capitalised(tokens, after)
+    )
+    leads_to_number &= tokens.end[after] - tokens.start[after] <= 4
+    leads_to_number |= is_among(right, language.number_words)
     found = {
         Cue.AFTER_NUMBER: digits | amount,
         Cue.AFTER_YEAR: digits & ~dotted & ((length == 3) | (length == 4) | ends_date),
@@ -44,6 +50,7 @@ def cues_of(mentions: Mentions, language: Language) -> Ints:
         Cue.AFTER_NAME: is_capitalised(tokens, last) | is_any(tokens.initials(last), '”"'),
         Cue.BEFORE_NUMBER: (tokens.kinds(after) == NUMBER)
         | signed
+        | leads_to_number
         | (is_roman(right) & ~is_initial & ~grammatical),
         Cue.BEFORE_NAME: is_capitalised(tokens, after) & ~grammatical,
         Cue.BEFORE_WORD: (tokens.kinds(after) == WORD) & ~is_capitalised(tokens, after),

@@ -1,6 +1,7 @@
-"""What kind of number stands before each mention, since a unit's form must agree with it."""
+"""The number and the preposition before each mention, which its form must agree with."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
@@ -9,6 +10,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
 
 _ZERO = ord("0")
+_REACH = 5
 
 
 def numerals_of(mentions: Mentions, language: Language) -> Ints:
@@ -35,5 +37,24 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     }
     numerals = np.select(list(kinds.values()), list(kinds), 0)
     numerals |= Numeral.LARGE * (is_number & (length > 2))
-    numerals |= Numeral.BETWEEN * ((numerals > 0) & (tokens.kinds(following) == NUMBER))
+    is_numbered = (tokens.kinds(following) == NUMBER) & ~tokens.opens_line(following)
+    numerals |= Numeral.BETWEEN * ((numerals > 0) & is_numbered)
     return numerals
+
+
+def prepositions_of(mentions: Mentions, language: Language) -> list[str]:
+    """The one that stands before each mention, or before its number; empty where none does."""
+    tokens, before = mentions.tokens, mentions.neighbours(_REACH, 0)[:, ::-1]
+    is_number = tokens.kinds(before) == NUMBER
+    is_number[:, :2] |= is_any(tokens.initials(before[:, :2]), "IVX") & (
+        tokens.end[before[:, :2]] - tokens.start[before[:, :2]] <= 5
+    )
+    passed = is_number | (is_any(tokens.initials(before), ".-–") & tokens.glued[before])
+    passed[:, -1] = False
+    governor = before[np.arange(len(before)), passed.argmin(axis=1)]
+    words = pc.utf8_lower(tokens.spellings(governor))
+    is_dotted = tokens.initials(governor + 1) == ord(".")
+    is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
+    governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
+    prepositions: list[str] = pc.if_else(governs, words, "").to_pylist()
+    return prepositions
