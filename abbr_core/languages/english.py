@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from abbr_core.languages.protocol import Inflection
+from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Sense, read_lexicon
 
 _FUNCTION_WORDS = {
@@ -24,21 +24,21 @@ _PARTS_OF_SPEECH = {word: part for part, words in _FUNCTION_WORDS.items() for wo
 
 # Word lists hold `pt`, `hr` and `neg` as words, so the short ones are listed here.
 _SHORT_WORDS = frozenset(
-    """ace act add age ago aid ail aim air ale ant ape apt arc arm art ash ask ate awe axe bad bag
-    ban bar bat bay bed bee beg bet bib big bin bit bob bog bow box boy bra bud bug bun bus buy
-    bye cab cap car cat cod cog cop cot cow cry cub cue cup cut dab dad dam day den dew die dig
-    dim dip dog don dot dry dub due dug dye ear eat ebb eel egg ego elm end era eve ex eye fad fan
-    far fat fax fed fee few fig fin fit fix flu fly foe fog fox fry fun fur gag gap gas gay gel
-    gem get gin go god got gum gun gut guy gym ham hat hay hem hen hey hi hid hip hit hog hop hot
-    how hub hue hug hum hut ice icy ill ink inn ion ivy jab jam jar jaw jet job jog joy jug key
-    kid kin kit lab lad lag lap law lax lay led leg let lid lie lip lit log lot low mad man map
-    mat men met mid mix mob mom mop mud mug mum nap net new nil nod non now nun nut oak oat odd
-    off oh oil ok old one opt out ova owe owl own pad pal pan pat paw pay pea peg pen pet pie pig
-    pin pit pod pop pot pox pre pro pub pup pus put rag ram ran rat raw ray re red rib rid rig rim
-    rip rob rod rot row rub rug rum run rye sac sad sag sap sat saw say sea see set sew sex shy
-    sin sip sir sit six ski sky son sow soy spa spy sub sue sum sun tag tan tap tar tax tea ten
-    tic tie tin tip toe ton too top tow toy try tub tug two up use van vet vow war wax way web wed
-    wet why wig win wit won yes yet zip zoo""".split()  # noqa: SIM905
+    """ace act ad add age ago aid ail aim air al ala ale ant ape apt arc arm art ash ask ate awe
+    axe bad bag ban bar bat bay bed bee beg bet bib big bin bit bob bog bow box boy bra bud bug
+    bun bus buy bye cab cap car cat cod cog cop cor cot cow cry cub cue cup cut dab dad dam day de
+    den dew die dig dim dip dog don dot dry dub due dug dye ear eat ebb eel egg ego elm end era et
+    eve ex eye fad fan far fat fax fed fee few fig fin fit fix flu fly foe fog fox fry fun fur gag
+    gap gas gay gel gem get gin go god got gum gun gut guy gym ham hat hay hem hen hey hi hid hip
+    hit hog hop hot how hub hue hug hum hut ice icy id ill ink inn ion ivy jab jam jar jaw jet job
+    jog joy jug key kid kin kit lab lad lag lap law lax lay led leg let lid lie lip lit log lot
+    low mad mal man map mat men met mid mix mob mom mop mud mug mum nap net new nil nod non now
+    nun nut oak oat odd off oh oil ok old one opt os out ova owe owl own pad pal pan pat paw pay
+    pea peg pen pes pet pie pig pin pit pod pop pot pox pre pro pub pup pus put rag ram ran rat
+    raw ray re red rib rid rig rim rip rob rod rot row rub rug rum run rye sac sad sag sap sat saw
+    say sea see set sew sex shy sin sip sir sit six ski sky son sow soy spa spy sub sue sum sun
+    tag tan tap tar tax tea ten tic tie tin tip toe ton too top tow toy try tub tug two up use van
+    vas vet vow war wax way web wed wet why wig win wit won yes yet zip zoo""".split()  # noqa: SIM905
 )
 # Clippings that the word list counts as words.
 _CLIPPED = frozenset(
@@ -60,6 +60,8 @@ class English:
     code = "en"
     digraphs = ("ch", "ph", "sh", "th")
     clinical_stems = ""
+    prepositions: frozenset[str] = frozenset()
+    magnitudes: frozenset[str] = frozenset()
     function_words = frozenset(_PARTS_OF_SPEECH)
     number_words = frozenset(
         """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
@@ -99,6 +101,9 @@ class English:
         if many == lemma:
             return [Inflection(lemma, ("noun:sg", "noun:pl"))]
         return [Inflection(lemma, ("noun:sg",)), Inflection(many, ("noun:pl",))]
+
+    def agreeing_tags(self, lemma: str, numeral: Numeral, preposition: str) -> tuple[str, ...]:
+        return ()
 
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         return []
