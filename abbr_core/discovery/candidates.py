@@ -61,7 +61,7 @@ def find_candidates(words: pa.Table, language: Language, settings: Discovery) ->
     listed = {key_of(sense.short) for sense in language.senses}
     frequent = words.filter(pc.field("count") >= settings.min_count).to_pylist()
     candidates = [
-        _judged(signs, language, signs["word"].lower() in listed)
+        _judged(signs, language, key_of(signs["word"]) in listed)
         for signs in frequent
         if len(signs["word"]) <= settings.max_letters or not _is_known(signs["word"], language)
     ]
@@ -70,10 +70,8 @@ def find_candidates(words: pa.Table, language: Language, settings: Discovery) ->
 
 def _named(words: pa.Table, short: str) -> Iterator[Candidate]:
     word, dotted_only = short.removesuffix("."), short.endswith(".")
-    if not word.isalpha():
-        raise UnabbrError(
-            f"--abbreviation {short}: give one run of letters, with or without a dot."
-        )
+    if not all(part.isalpha() for part in word.split(".")):
+        raise UnabbrError(f"--abbreviation {short}: give letters and dots only, as in op or p.o.")
     column = "dotted" if dotted_only else "count"
     found = words.filter(pc.equal(pc.utf8_lower(words["word"]), word.lower()))
     if not len(found := found.filter(pc.field(column) > 0)):
@@ -95,14 +93,18 @@ def _judged(signs: Mapping[str, Any], language: Language, listed: bool) -> Candi
     """Adds up log-odds. The weights say how much each sign tells a reader; none was fitted."""
     word, count, dotted = signs["word"], signs["count"], signs["dotted"]
     lower = word.lower()
-    common = language.is_common(lower) or lower in language.function_words or len(word) == 1
+    grammatical = lower in language.function_words
+    common = language.is_common(lower) or grammatical or len(word) == 1
     listed = listed or bool(language.dictionary_senses(lower))
-    # A dot that the sentence goes on after is the surest sign; a list's typos make a few.
+    is_unit = listed and not grammatical and signs["after_number"] > 0.3 * count
+    # A dot that the sentence goes on after is the surest sign; careless lists make a few.
     inside = signs["dotted_inside"] / (dotted + 3)
-    dotted_only = common and word.islower()
+    dotted_only = common and word.islower() and not is_unit
     odds = 1.5 * listed - 0.8 * max(len(word) - 5, 0)
-    if not word.islower():
-        odds += 2.5 - 3 * (common and len(word) > 2) - 3 * (lower in language.function_words)
+    if "." in word:
+        odds += 3 - 5 * (not word.islower() and not listed)  # or else initials
+    elif not word.islower():
+        odds += 2.5 - 3 * (common and len(word) > 2) - 3 * grammatical
         odds -= 5 * bool(_ROMAN.fullmatch(word))
     elif dotted_only:
         odds += -3 + 4 * min(inside, 0.5) * (len(word) <= 3) + 6 * signs["dotted_inside"] / count

@@ -1,60 +1,77 @@
 """Counts the words of a corpus, and the signs that one is an abbreviation."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Ints
-from abbr_core.synth.prose import Prose
+from abbr_core.arrays import Ints, is_any
+from abbr_core.synth.prose import Prose, Spans
 from abbr_core.text.tokens import NUMBER, WORD
 
 _SIGNS = ("count", "dotted", "dotted_inside", "titled", "after_number")
 WORDS = pa.schema([("word", pa.string()), *((sign, pa.int64()) for sign in _SIGNS)])
-"""`dotted_inside` counts the dots that the sentence goes on after."""
+"""`dotted_inside` counts the dots that the sentence goes on after; `after_number`, a slash too."""
 
 MAX_WORDS = 2_000_000
 _LONGEST_WORD = 40
 
 
-def spellings(prose: Prose) -> pa.StringArray:
-    """For each type, the word that it is counted as. `OB` is not `ob`, but `Ob` is."""
-    types = prose.tokens.types
-    return pc.if_else(prose.matches(r"^.+\p{Lu}"), types, prose.tokens.lower_types)
+class Words(NamedTuple):
+    """The words of a batch. The parts of `p.o.` or `q.i.d.` make one, less the last dot."""
+
+    spans: Spans
+    spellings: pa.StringArray
+    """Distinct. `OB` is not `ob`, but `Ob` is."""
+    spelling: Ints
 
 
-def running_words(prose: Prose) -> Ints:
-    """The tokens that are words, outside e-mail addresses, URLs and identifiers."""
+def words_of(prose: Prose) -> Words:
+    """Leaves out what lies in e-mail addresses, URLs and identifiers."""
     tokens = prose.tokens
     in_address = prose.beside(prose.matches(r"^(@|_|https?|www)$"))
-    fits = tokens.end - tokens.start <= _LONGEST_WORD
-    return np.flatnonzero((tokens.kind == WORD) & fits & ~in_address)
+    size = tokens.end - tokens.start
+    words = np.flatnonzero((tokens.kind == WORD) & (size <= _LONGEST_WORD) & ~in_address)
+    part = prose.matches(r"^(\pL|\p{Ll}\p{Ll})$")[tokens.type_id[words]]
+    joined = np.zeros(len(words) + 1, bool)
+    joined[1:-1] = part[:-1] & part[1:] & (np.diff(words) == 2) & tokens.glued[words[1:]]
+    joined[1:-1] &= prose.dot_follows(words[:-1] + 1)
+    spans = Spans(words[~joined[:-1]], words[~joined[1:]] + 1)
+
+    several = spans.stop - spans.first > 1
+    written = pa.concat_arrays([tokens.types, prose.texts(spans.take(several))])
+    index = np.where(
+        several, len(tokens.types) + np.cumsum(several) - 1, tokens.type_id[spans.first]
+    )
+    capitals = pc.match_substring_regex(written, r"^.+\p{Lu}")
+    encoded = pc.if_else(capitals, written, pc.utf8_lower(written)).dictionary_encode()
+    return Words(spans, encoded.dictionary, encoded.indices.to_numpy()[index])
 
 
 def count_words(prose: Prose) -> pa.RecordBatch:
-    tokens, words = prose.tokens, running_words(prose)
-    dotted = prose.dot_follows(words + 1)
-    after_dot = np.minimum(words + 2, len(tokens) - 1)
-    dot_end = np.minimum(tokens.end[words] + 1, len(tokens.code_points) - 1)
-    numbered = prose.dot_follows(after_dot + 1)  # the next item of a list
+    tokens, (spans, spellings, spelling) = prose.tokens, words_of(prose)
+    first, stop, note = spans.first, spans.stop, tokens.note[spans.first]
+    dotted = prose.dot_follows(stop)
+    after_dot = np.minimum(stop + 1, len(tokens) - 1)
+    dot_end = np.minimum(tokens.end[stop - 1] + 1, len(tokens.code_points) - 1)
+    next_item = (tokens.kind[after_dot] == NUMBER) & prose.dot_follows(after_dot + 1)
     goes_on = (
-        (words + 2 < tokens.note_tokens[tokens.note[words] + 1])
+        (stop + 1 < tokens.note_tokens[note + 1])
         & prose.matches(r"^[\p{Ll}\d,;:]")[tokens.type_id[after_dot]]
-        & ~(numbered & (tokens.kind[after_dot] == NUMBER))
-        & ~np.isin(tokens.code_points[dot_end], [ord("\n"), ord("\r")])
+        & ~next_item
+        & ~is_any(tokens.code_points[dot_end], "\r\n")
     )
     signs = [
-        np.ones(len(words), bool),
+        np.ones(len(spans), bool),
         dotted,
         dotted & goes_on,
-        prose.matches(r"^\p{Lu}\p{Ll}*$")[tokens.type_id[words]],
-        (tokens.kind[words - 1] == NUMBER) & (words > tokens.note_tokens[tokens.note[words]]),
+        prose.matches(r"^\p{Lu}\p{Ll}*$")[tokens.type_id[first]],
+        prose.matches(r"^[\d/]")[tokens.type_id[first - 1]] & (first > tokens.note_tokens[note]),
     ]
-    encoded = spellings(prose).dictionary_encode()
-    ids = encoded.indices.to_numpy()[tokens.type_id[words]]
-    totals = [np.bincount(ids[sign], minlength=len(encoded.dictionary)) for sign in signs]
-    return pa.record_batch([encoded.dictionary, *totals], WORDS).filter(totals[0] > 0)
+    totals = [np.bincount(spelling[sign], minlength=len(spellings)) for sign in signs]
+    return pa.record_batch([spellings, *totals], WORDS).filter(totals[0] > 0)
 
 
 def add_up(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pa.Table:

@@ -17,6 +17,7 @@ from abbr_core.discovery.candidates import Candidate
 from abbr_core.discovery.lemmas import lemma_of
 from abbr_core.discovery.vectors import Vectors, unit
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.senses import key_of
 
 LISTS = pa.schema(
     [
@@ -89,7 +90,7 @@ def _words(candidate: Candidate, words: pa.Table, language: Language) -> Iterato
 
 
 def _pairs(candidate: Candidate, pairs: pa.Table, language: Language) -> list[tuple[str, int]]:
-    if len(letters := candidate.word.lower()) != 2:
+    if len(letters := key_of(candidate.word)) != 2:
         return []
     fits = pc.match_substring_regex(pairs["pair"], rf"^{letters[0]}\S* {letters[1]}\S\S")
     found = pairs.filter(pc.and_(fits, pc.greater_equal(pairs["count"], _LEAST_PAIR_COUNT)))

@@ -15,7 +15,7 @@ from abbr_core.corpus.notes import evened
 from abbr_core.corpus.workspace import Workspace
 from abbr_core.discovery import occurrences, sheet
 from abbr_core.discovery.candidates import CANDIDATES, LIKELY, Candidate, find_candidates, ranked
-from abbr_core.discovery.counting import WORDS, add_up
+from abbr_core.discovery.counting import WORDS, add_up, words_of
 from abbr_core.discovery.folder import LISTS_TABLE, PART, VECTORS_TABLE, read_vectors
 from abbr_core.discovery.lists import LISTS, expansion_lists
 from abbr_core.discovery.occurrences import OCCURRENCES, PAIRS
@@ -80,10 +80,11 @@ class SampleOccurrences:
         drawn, pairs = [], []
         for notes in evened(workspace.read(NOTES_TABLE, parts=[part])):
             prose = Prose.of(notes["text"])
-            spans, columns = occurrences.draw(prose, candidates, settings.sample, settings.seed)
+            words = words_of(prose)
+            spans, columns = occurrences.draw(prose, words, candidates, settings)
             columns["applied"], columns["confidence"] = outcomes(prose, spans, self.models)
             drawn.append(pa.RecordBatch.from_pydict(columns, OCCURRENCES))
-            pairs.append(occurrences.count_pairs(prose, candidates))
+            pairs.append(occurrences.count_pairs(prose, words, candidates))
         workspace.write(_DRAWN, f"{number:06}", OCCURRENCES, drawn, scratch=True)
         workspace.write(_PAIRS, f"{number:06}", PAIRS, [add_up(pairs, PAIRS)], scratch=True)
 
@@ -141,7 +142,7 @@ class WriteSheet:
         self, workspace: Workspace, candidates: Sequence[Candidate]
     ) -> Iterator[tuple[Candidate, pa.Table]]:
         settings = self.settings
-        drawn = occurrences.thinned(workspace.read_all(_DRAWN), settings.sample, settings.seed)
+        drawn = occurrences.thinned(workspace.read_all(_DRAWN), settings)
         bounds = np.searchsorted(drawn["candidate"].to_numpy(), np.arange(len(candidates) + 1))
         for candidate, start, stop in zip(candidates, bounds, bounds[1:], strict=False):
             if len(sample := drawn[start:stop]):

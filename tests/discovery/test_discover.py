@@ -23,10 +23,10 @@ def test_abbreviations_rank_above_short_words(clinic):
 
 
 def test_english_candidates_and_the_least_count():
-    notes = ["The pt has SOB on exam, see www.xqz.org and the PLAN."] * 16 + ["No CXR yet."] * 15
+    notes = ["The pt has SOB on exam, takes it b.i.d. as told, see www.xqz.org and the PLAN."] * 16 + ["No CXR yet."] * 15
     words = add_up([count_words(Prose.of(notes))], WORDS)
     found = find_candidates(words, get_language("en"), Discovery("en"))
-    assert {c.short for c in found if c.likelihood >= LIKELY} == {"pt", "SOB"}
+    assert {c.short for c in found if c.likelihood >= LIKELY} == {"pt", "SOB", "b.i.d."}
     assert not {"xqz", "CXR"} & {c.word for c in found}
 
 
@@ -99,7 +99,7 @@ def test_a_second_round_keeps_the_labels_and_asks_what_is_still_unsure(clinic, t
     ("option", "message"),
     [
         ("--abbreviation=xyz", "not in the notes"),
-        ("--abbreviation=m.in.", "one run of letters"),
+        ("--abbreviation=s/p", "letters and dots only"),
         ("--min-count=9999", "lower --min-count"),
         ("--vectors=nowhere", "no readable _vectors"),
     ],

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pyarrow as pa
 
+from abbr_core.arrays import Ints
 from abbr_core.corpus.files import locate, open_bytes, shown, suffixes
 from abbr_core.corpus.formats.protocol import BATCH_BYTES, Piece, Records, Reject, Stage
 from abbr_core.corpus.formats.streams import Block, TextFormat
@@ -33,9 +34,8 @@ class MediaWiki(TextFormat):
             raise UnabbrError(f"{shown(uri)}: not a MediaWiki dump. Check --format.")
         return chain([head], chunks), 1, ""
 
-    def whole_records(self, data: bytes, context: str) -> tuple[int, int]:
-        end = data.rfind(_PAGE_END)
-        return (end + len(_PAGE_END), data.count(_PAGE_END)) if end >= 0 else (0, 0)
+    def bounds(self, data: bytes, context: str) -> Ints:
+        return np.array([0, *(found.end() for found in re.finditer(_PAGE_END, data))])
 
     def cut(self, uri: str, size: int, stage: Stage) -> Iterator[Piece]:
         if not _is_multistream(uri):
