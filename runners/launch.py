@@ -1,5 +1,6 @@
 """Starts a corpus job on the chosen runner, and tells the user how it goes."""
 
+import gc
 import signal
 import sys
 import threading
@@ -20,9 +21,12 @@ from runners.summary import plan_lines, progress_bar, summary_lines
 
 __all__ = ["Detached", "launch_job"]
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the default, a plan of many files is rescanned often.
+
 
 def launch_job(job: Job, invocation: Invocation) -> None:
     """A runner is a module with `prepare(job, invocation)` and `launch(run, invocation)`."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     runner = import_module(f"runners.{invocation.runner}")
     job = runner.prepare(job, invocation)
     if invocation.dry_run:

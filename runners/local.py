@@ -120,6 +120,3 @@ def usable_cores() -> int:
         quota, period = map(int, limit.read().split())
         cores = min(cores or 1, -(-quota // period))
     return cores or 1
-
-
-_cores = usable_cores

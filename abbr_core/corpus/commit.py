@@ -11,6 +11,7 @@ from abbr_core.corpus.files import shown
 from abbr_core.corpus.folder import RECEIPTS, REJECTS, WAITING, Folder, in_table
 from abbr_core.corpus.inputs import InputRecord
 from abbr_core.corpus.manifest import Change, Group, Manifest, Plan
+from abbr_core.corpus.options import CorpusOptions
 from abbr_core.corpus.totals import receipts, total_counts
 
 PART = re.compile(r"(?:^|/)part-(\d{5,}-[0-9a-f]{8})-\d{5,}\.(parquet|json|ids|zst)(\.waiting)?$")
@@ -36,15 +37,23 @@ class _Outcome:
     workers: set[str] = field(default_factory=set)
 
 
-def commit(folder: Folder, manifest: Manifest, plan: Plan, max_reject_share: float) -> Plan:
+def commit(folder: Folder, manifest: Manifest, plan: Plan, options: CorpusOptions) -> Plan:
     """Updates `manifest`, and returns the changes held back: they would spoil good rows."""
     run = manifest.last_run
     outcomes = [_outcome(folder, change, run.run_id) for change in plan.changes]
     known, faults = manifest.inputs, []
     for outcome in outcomes:
-        inputs = (record for group in outcome.groups for record in group.inputs)
-        worse = (r for r in inputs if r.uri in known and _is_worse(r, known[r.uri]))
-        faults.append(outcome.unreadable + over_share(worse, max_reject_share, None))
+        pairs = [(r, known[r.uri]) for g in outcome.groups for r in g.inputs if r.uri in known]
+        worse = (new for new, old in pairs if _is_worse(new, old))
+        emptied = [
+            f"{shown(new.uri)}: now empty, as a failed export leaves a file. The folder keeps the "
+            "rows that it had. If they are meant to go, pass --prune."
+            for new, old in pairs
+            if old.size and not new.size and not options.prune
+        ]
+        faults.append(
+            outcome.unreadable + emptied + over_share(worse, options.max_reject_share, None)
+        )
         run.errors += faults[-1]
 
     groups = {group.name: group for group in manifest.groups}

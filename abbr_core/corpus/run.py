@@ -150,7 +150,7 @@ class Run:
         assert manifest is not None
         plan = self._plan()
         if not manifest.last_run.committed:
-            plan = commit(self.folder, manifest, plan, self.options.max_reject_share)
+            plan = commit(self.folder, manifest, plan, self.options)
             self._judge(manifest)
             manifest.write(self.folder)
             plan.write(self.folder)

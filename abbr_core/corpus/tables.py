@@ -74,7 +74,7 @@ def read_table(
         grids = _sheets(location)
     else:
         text = read_text(location, encoding)
-        grids = [_Split(text, separator, name) for separator in SEPARATORS]
+        grids = [_Split(text, separator, name, strip) for separator in SEPARATORS]
     header = find_header(grids, columns, required, name)
     if header is None:
         wanted = " and ".join(" or ".join(f"`{n}`" for n in [c, *columns[c][:3]]) for c in required)
@@ -168,11 +168,14 @@ class _Split:
     text: str
     separator: str
     name: str
+    strip: bool
 
     def __iter__(self) -> Iterator[list[str]]:
         csv.field_size_limit(MAX_FILE_BYTES)
         # The end mark comes back as a row of its own unless a quote is still open.
-        rows = csv.reader(io.StringIO(self.text + "\n\0"), delimiter=self.separator)
+        rows = csv.reader(
+            io.StringIO(self.text + "\n\0"), delimiter=self.separator, skipinitialspace=self.strip
+        )
         for number, cells in enumerate(rows, 1):
             if cells and cells[-1].endswith("\n\0"):
                 raise _OpenQuote(f"{self.name}, row {number}: a quote is never closed. Remove it.")

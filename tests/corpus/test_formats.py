@@ -126,6 +126,7 @@ def test_windows_1250_needs_its_option(name, save, out):
         ("a.csv", as_csv(), {"id_field": "nr"}, "--id-field"),
         ("a.csv", "id,Text,TEXT\n1,a,b\n", {}, "two columns"),
         ("a.csv", 'id,text\n1,a\n2,"cut\nshort', {}, "row 3: a quote is never closed"),
+        ("a.csv", "id,text\r1,a\n2,b\n", {}, "mixed line ends"),
         ("a.jsonl", as_jsonl()[:-9], {}, "line 5: truncated"),
         ("a.jsonl", as_jsonl(keys=("id", "body")), {}, "--text-field"),
         ("a.json", json.dumps(as_objects())[:-1], {}, "truncated"),
@@ -147,6 +148,11 @@ def test_tsv_without_quoting_keeps_its_quotes(save, out):
     texts = ['"Lalka" to powieść', "zwykły", '"Otwarty cytat', 'dysk 5"']
     out.run(save("a.tsv", "id\ttext\n" + "".join(f"{n}\t{t}\n" for n, t in enumerate(texts))))
     assert out.rows("text") == texts
+
+
+def test_classic_mac_line_ends(save, out):
+    out.run(save("a.csv", 'id,text\r1,"a\nb"\r2,c\r'))
+    assert out.rows("text") == ["a\nb", "c"]
 
 
 def test_one_column_needs_no_quotes(save, out):

@@ -148,6 +148,15 @@ def test_a_spoiled_file_adds_and_removes_no_rows(fault, reprocess, split_bytes, 
     assert not (out.path / "_staging").exists()
 
 
+def test_an_emptied_file_keeps_its_rows_unless_pruned(write_notes, out):
+    out.run(write_notes("a.jsonl", 3))
+    with pytest.raises(UnabbrError, match=r"a\.jsonl: now empty.*--prune"):
+        out.run(path := write_notes("a.jsonl", 0))
+    assert len(out.rows("id")) == 3
+    out.run(path, prune=True)
+    assert not out.rows("id")
+
+
 def test_sound_files_go_through_beside_a_truncated_one(write_notes, out):
     files = [write_notes(f"{name}.jsonl", 3) for name in "abc"]
     files[1].write_bytes(files[1].read_bytes()[:-5])

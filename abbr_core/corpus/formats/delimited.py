@@ -96,8 +96,14 @@ class Delimited(TextFormat):
         separator = separator if width > 1 else _NO_SEPARATOR
         paths = find_paths(dict.fromkeys(header.cells), self.reading, uri, complete=True)
         columns = {name: str(header.cells.index(path[0])) for name, path in paths.items()}
-        above = _Grammar.of(separator, quoted, width).record.finditer(head + b"\n")
-        start = sum(len(record[0]) for record in islice(above, header.row))
+        found = _Grammar.of(separator, quoted, width).record.finditer(head + b"\n")
+        above = [record[0] for record in islice(found, header.row)]
+        if len(above) < header.row or re.search(b"\r(?!\n)", b"".join(above)):
+            raise UnabbrError(
+                f"{shown(uri)}: mixed line ends, or a stray quote above the header. "
+                "Save the file again, with the header as its first row."
+            )
+        start = sum(map(len, above))
         context = json.dumps([[separator, quoted, width], columns])
         return chain([head[start:]], chunks), header.row + 1, context
 

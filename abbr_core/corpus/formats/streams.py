@@ -140,8 +140,7 @@ class TextFormat(ABC):
 def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Turns the lone carriage returns of a classic Mac file into line feeds."""
     head = next(chunks, b"")
-    first_break = head.find(b"\r", 0, len(head) - 1)
-    mac = first_break >= 0 and b"\n" not in head[:-1] and not head.endswith(b"\r\n")
+    mac = b"\r" in head and b"\r\n" not in head and head.count(b"\r") > head.count(b"\n")
     for chunk in chain([head], chunks):
         yield chunk.replace(b"\r", b"\n") if mac else chunk
 
