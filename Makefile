@@ -3,13 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PINS := infra/constraints.txt
-JOB_SERVER := .cache/flink/job-server.jar
+FLINK_JAR := .cache/flink/job-server.jar
 DEMO := .cache/demo
 
 # Without cached bytecode, every process would compile Beam and torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install lint test test-flink job-server benchmark pins
+.PHONY: demo install lint test test-flink flink-jar benchmark pins
 
 demo: $(INSTALLED)
 	$(BIN)/unabbr expand docs/examples/notes.jsonl -o $(DEMO) --overwrite
@@ -34,13 +34,13 @@ test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Needs Java 11 or 17, and Maven.
-job-server: $(JOB_SERVER)
+flink-jar: $(FLINK_JAR)
 
-$(JOB_SERVER): infra/flink/pom.xml
+$(FLINK_JAR): infra/flink/pom.xml
 	rm -rf $(@D)
 	mvn --batch-mode --quiet --file $< dependency:copy-dependencies jar:jar
 
-test-flink: $(INSTALLED) $(JOB_SERVER)
+test-flink: $(INSTALLED) $(FLINK_JAR)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m flink tests/runners/test_flink.py $(ARGS)
 
 benchmark: $(INSTALLED)

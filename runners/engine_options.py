@@ -48,7 +48,7 @@ ENGINE_OPTIONS: list[click.Option] = [
     _EngineOption(
         "flink",
         "--flink-jar",
-        "Beam's job server, if Beam should not download it.",
+        "Beam's job-server jar, if it should not be downloaded.",
         type=click.Path(exists=True, dir_okay=False),
         envvar="UNABBR_FLINK_JAR",
     ),

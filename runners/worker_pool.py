@@ -24,6 +24,7 @@ from runners.engine_options import WORKER_POOL_PORT
 _WORKER = """
 import logging, os, sys, threading
 threading.Thread(target=lambda: (sys.stdin.read(), os._exit(1)), daemon=True).start()
+threading.excepthook = lambda _: None
 try:
     logging.disable()
     from apache_beam.runners.worker import sdk_worker_main
@@ -36,8 +37,8 @@ finally:
 
 
 class _Pool:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
+    def __init__(self, threads: int, quiet: bool) -> None:
+        self._threads, self._quiet = threads, quiet
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
 
     def StartWorker(self, request: Any, context: Any) -> Any:
@@ -56,6 +57,7 @@ class _Pool:
             [sys.executable, "-c", _WORKER],
             env=environment,
             stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if self._quiet else None,
             start_new_session=True,
         )
         return beam_fn_api_pb2.StartWorkerResponse()
@@ -75,9 +77,9 @@ class _Pool:
 
 
 @contextmanager
-def worker_pool(port: int = 0, threads: int = 1) -> Iterator[str]:
+def worker_pool(port: int = 0, threads: int = 1, *, quiet: bool = False) -> Iterator[str]:
     """Serves for as long as the block lasts, and gives the pool's address."""
-    pool = _Pool(threads)
+    pool = _Pool(threads, quiet)
     server = grpc.server(ThreadPoolExecutor(1), options=[("grpc.so_reuseport", 0)])
     beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(pool, server)
     port = server.add_insecure_port(f"127.0.0.1:{port}")

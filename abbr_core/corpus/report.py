@@ -77,7 +77,8 @@ def _plots(now: Mapping[str, Any], before: Mapping[str, Any] | None) -> list[_Pl
         if upright := name == "confidence":
             found.sort(key=lambda bar: bar.label)
         plots.append(_Plot(_title(name), found[: 2 * _MOST_BARS], upright))
-    for name in _in_order({*now["forms"], *earlier["forms"]}):
+    of_expand = ("expansions", "unresolved") if "methods" in now["tallies"] else ()
+    for name in _in_order({*of_expand, *now["forms"], *earlier["forms"]}):
         ours, theirs = (
             {form: uses for form, (uses, _) in counts["forms"].get(name, {}).items()}
             for counts in (now, earlier)

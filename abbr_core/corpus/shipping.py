@@ -44,6 +44,12 @@ def check_shippable(job: Settings) -> Settings:
                 f"A model is built on {name}, which remote workers cannot load. Train it again "
                 "with a --base that is a bundled model, a URL or a Hugging Face name."
             )
+        for name in models.local_folders():
+            if not Path(name, DESCRIPTION).exists():
+                raise UnabbrError(
+                    f"{name} is a bare checkpoint, which remote workers cannot load. Give its "
+                    "Hugging Face name, or a folder that `unabbr train` wrote."
+                )
         return models.pinned()
 
     return rewritten(job, models=checked)
@@ -135,14 +141,8 @@ def _ship_models(models: ModelSettings, destination: str) -> ModelSettings:
 
 def _ship_folder(name: str, destination: str) -> str:
     model = open_model(name)
-    files = [*model.files, DESCRIPTION]
-    if is_local(name) and not Path(model.location, DESCRIPTION).exists():
-        raise UnabbrError(
-            f"{name} is a bare checkpoint, which remote workers cannot load from a copy. Give its "
-            "Hugging Face name, or a folder that `unabbr train` wrote."
-        )
     copy = f"{destination}/{model.fingerprint[:16]}/{model.name}"
-    for file in files:
+    for file in [*model.files, DESCRIPTION]:
         _copy_once(f"{model.location}/{file}", f"{copy}/{file}")
     return copy
 

@@ -1,0 +1,120 @@
+"""A real Flink cluster on loopback: a JobManager, a TaskManager and our worker pool."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import yaml
+
+FLINK_JAR = Path(__file__).parents[2] / ".cache/flink/job-server.jar"
+# Short-lived machines start faster without the optimising compiler.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SLOTS = 2
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.05)
+    return result
+
+
+class FlinkCluster:
+    def __init__(self, folder):
+        assert FLINK_JAR.exists(), "run `make test-flink`, which fetches Flink"
+        self.folder = folder
+        self._rest_port, self._pool_port = free_port(), free_port()
+        self.master = f"localhost:{self._rest_port}"
+        self.pool = f"localhost:{self._pool_port}"
+        self._processes = []
+
+    def __enter__(self):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(self._configuration()))
+        try:
+            self._java("entrypoint.StandaloneSessionClusterEntrypoint")
+            self.start_task_manager()
+            pool = [sys.executable, "-m", "runners.worker_pool", f"--port={self._pool_port}"]
+            self._start("pool", pool)
+            wait_for(lambda: self.get("overview").get("slots-total") == SLOTS, "the task slots")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.kill()
+            process.wait()
+
+    def start_task_manager(self):
+        self.task_manager = self._java("taskexecutor.TaskManagerRunner")
+
+    def get(self, path):
+        try:
+            with urllib.request.urlopen(f"http://{self.master}/{path}", timeout=30) as response:
+                return json.load(response)
+        except OSError:
+            return {}
+
+    def jobs(self, state=None):
+        return [job for job in self.get("jobs/overview")["jobs"] if state in (None, job["state"])]
+
+    def records_by_slot(self, job, step):
+        """How many tasks each parallel copy of a step's work received, by Flink's own count."""
+        vertices = self.get(f"jobs/{job['jid']}")["vertices"]
+        (work,) = (v for v in vertices if step in v["name"] and "Work" in v["name"])
+        subtasks = self.get(f"jobs/{job['jid']}/vertices/{work['id']}")["subtasks"]
+        assert len(subtasks) == SLOTS
+        return [subtask["metrics"]["read-records"] for subtask in subtasks]
+
+    def _java(self, main_class):
+        # Flink alone, as on a real cluster: Beam arrives with the job.
+        flink = ["flink-*", "slf4j-*", "commons-*", "kryo-*", "chill-*", "minlog-*", "objenesis-*"]
+        flink += ["snappy-*", "lz4-*", "snakeyaml-engine-*", "javassist-*", "async-profiler-*"]
+        jars = [str(jar) for name in flink for jar in (FLINK_JAR.parent / "lib").glob(name)]
+        opened = ["java.lang", "java.net", "java.io", "java.nio", "java.util", "java.time"]
+        command = [
+            "java", "-Xmx512m", *QUICK_JAVA.split(), "-cp", os.pathsep.join(jars),
+            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in opened),
+            f"org.apache.flink.runtime.{main_class}", "--configDir", str(self.folder),
+        ]  # fmt: skip
+        return self._start(main_class.partition(".")[2], command)
+
+    def _start(self, name, command):
+        with (self.folder / f"{name}.log").open("ab") as log:
+            process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder)
+        self._processes.append(process)
+        return process
+
+    def _configuration(self):
+        hosts = ["jobmanager.rpc.address", "jobmanager.bind-host", "rest.address"]
+        hosts += ["rest.bind-address", "taskmanager.host", "taskmanager.bind-host"]
+        memory = {
+            "task.heap.size": "256m", "task.off-heap.size": "0m", "managed.size": "128m",
+            "framework.heap.size": "128m", "framework.off-heap.size": "128m",
+            "network.min": "128m", "network.max": "128m", "jvm-metaspace.size": "256m",
+            "jvm-overhead.min": "192m", "jvm-overhead.max": "192m",
+        }  # fmt: skip
+        return {
+            **dict.fromkeys(hosts, "localhost"),
+            **{f"taskmanager.memory.{name}": size for name, size in memory.items()},
+            "jobmanager.rpc.port": free_port(),
+            "rest.port": self._rest_port,
+            "io.tmp.dirs": str(self.folder),
+            "web.tmpdir": str(self.folder),
+            "taskmanager.cpu.cores": float(SLOTS),
+            "taskmanager.numberOfTaskSlots": SLOTS,
+            "heartbeat.interval": "1 s",
+            "heartbeat.timeout": "20 s",
+        }
