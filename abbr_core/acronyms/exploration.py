@@ -10,7 +10,7 @@ from abbr_core.acronyms import uad
 from abbr_core.acronyms.bags import unit_rows
 from abbr_core.acronyms.evidence import Evidence, answered_right
 from abbr_core.acronyms.uad import Method, SenseSpace
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.errors import UnabbrError
 from abbr_core.lexicon.rules import Rules
 from abbr_core.models.storage import ModelFolder, write_model
@@ -36,6 +36,8 @@ class Exploration:
         self._evidence = Evidence.read(folder)
         self.model = uad.load(folder)
         self._space, self._inventory = self.model.space, self.model.space.inventory
+        # All senses lean one way, the rare ones most; without that, distances are about meaning.
+        self._directions = unit_rows(self._space.vectors - self._space.vectors.mean(axis=0))
         self._ambiguous = np.array([self._inventory.spans[s][1] > 1 for s in self._inventory.short])
 
     def summary(self, rules: Rules) -> Json:
@@ -44,7 +46,7 @@ class Exploration:
             "model": self.model.name,
             "shorts": len(self._inventory.spans),
             "senses": len(self._inventory),
-            "histogram": np.histogram(np.minimum(distances, 1), 40, (0, 1))[0].tolist(),
+            "histogram": np.histogram(distances, 40, (0, 2))[0].tolist(),
             "before": self._held_out(Rules(), np.flatnonzero(self._ambiguous)),
             "after": self._held_out(rules, np.flatnonzero(self._ambiguous)),
         }
@@ -95,7 +97,7 @@ class Exploration:
         ]
         choices = [(first, second), (second, first), (first, None), (second, None)]
         return {
-            "distance": _distance(self._space.vectors[first] @ self._space.vectors[second]).item(),
+            "distance": _distance(self._directions[first] @ self._directions[second]).item(),
             "senses": senses,
             "shared": [[word, ours[word], theirs[word]] for word in shared[:NEAREST]],
             "plot": self._plot(np.union1d(rows[:_PLOTTED_SENSES], pair), rules),
@@ -118,12 +120,12 @@ class Exploration:
             if count > 1:
                 parts.append(start + np.stack(np.triu_indices(min(count, _PAIRED_SENSES), 1)))
         first, second = np.concatenate(parts, axis=1)
-        vectors = self._space.vectors
+        vectors = self._directions
         distance = _distance(np.einsum("ij,ij->i", vectors[first], vectors[second]))
         order = np.argsort(distance, kind="stable")
         return first[order], second[order], distance[order]
 
-    def _matching(self, query: str) -> Any:
+    def _matching(self, query: str) -> Bools:
         query, inventory = query.strip().casefold(), self._inventory
         exact = np.array([short.casefold() == query for short in inventory.short], bool)
         if exact.any() and len(query) <= 3:
@@ -154,14 +156,14 @@ class Exploration:
         return unit_rows(self.model.words.vectors[:_NEIGHBOUR_WORDS])
 
     def _nearest(self, row: int) -> list[tuple[str, float]]:
-        distances = _distance(self._word_directions @ self._space.vectors[row])
+        distances = _distance(self._word_directions @ self._directions[row])
         order = np.argsort(distances, kind="stable")[:NEAREST]
         words = self.model.words.text.take(order).to_pylist()
         return list(zip(words, distances[order].tolist(), strict=True))
 
     def _plot(self, rows: Ints, rules: Rules) -> list[Json]:
         """The senses on their first two principal components."""
-        centred = self._space.vectors[rows] - self._space.vectors[rows].mean(axis=0)
+        centred = self._directions[rows] - self._directions[rows].mean(axis=0)
         left, sizes, _ = np.linalg.svd(centred, full_matrices=False)
         places = (left[:, :2] * sizes[:2]).tolist()
         return [self._sense(row, rules) | {"at": at} for row, at in zip(rows, places, strict=True)]

@@ -5,15 +5,20 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from abbr_core.acronyms.brackets import begins_with, character_table
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools, Floats
 from abbr_core.languages import get_language
-from abbr_core.languages.english import plural
+from abbr_core.languages.english import plural, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
+
+_GLOSS_OPENERS, _GLOSS_MARKS = character_table("([,=:"), character_table("(,=:–—")
+_GLOSS_GAP = 6
+_LABELLED = frozenset({"fig", "figure", "table"})
 
 
 def fitted_forms(
@@ -22,7 +27,9 @@ def fitted_forms(
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
         rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
-        return [_in_number(*row) for row in rows], np.where(_doubles(mentions, lemmas), 0.4, 1.0)
+        return [_in_number(*row) for row in rows], np.where(
+            doubles_a_word(mentions, lemmas), 0.4, 1.0
+        )
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
     forms, chances = [], []
@@ -40,11 +47,18 @@ def fitted_forms(
     return forms, np.array(chances)
 
 
-def _doubles(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
-    """Whether the next word already ends the long form: `IE fat` for `interesterified fat`."""
-    following = mentions.neighbours(0, 1)
-    pairs = zip(lemmas, words_at(mentions.tokens, following), strict=True)
-    return np.array([len(word) > 2 and lemma.endswith(f" {word}") for lemma, word in pairs], bool)
+def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    """Whether a neighbour already says part of it (`MCP joints`), or numbers it (`Figure 3D`)."""
+    words = words_at(mentions.tokens, mentions.neighbours(1, 1))
+    return np.fromiter(map(_doubles, words[::2], lemmas, words[1::2]), bool, len(lemmas))
+
+
+@lru_cache(maxsize=1 << 15)
+def _doubles(before: str, lemma: str, after: str) -> bool:
+    words = [singular_word(word) for word in lemma.lower().split()]
+    before, after = singular_word(before.lower()), singular_word(after.lower())
+    repeated = len(words) > 1 and (after == words[-1] or before in (words[0], words[-1]))
+    return repeated or before in _LABELLED
 
 
 def _counted(mentions: Mentions) -> Bools:
@@ -69,3 +83,18 @@ def _units() -> frozenset[str]:
 @lru_cache(maxsize=1 << 14)
 def _in_number(short: str, lemma: str, counted: bool) -> str:
     return plural(lemma) if is_plural_short(short) or (counted and lemma in _units()) else lemma
+
+
+def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    """Whether a use stands beside its long form, as in a table's `BMI, body mass index`."""
+    tokens = mentions.tokens
+    marked = begins_with(_GLOSS_OPENERS, tokens, mentions.first - 1)
+    marked |= begins_with(_GLOSS_MARKS, tokens, mentions.stop)
+    which = np.flatnonzero(marked)
+    floor, ceiling = (tokens.note_offsets[mentions.note[which] + side] for side in (0, 1))
+    columns = which, mentions.start[which], mentions.end[which], floor, ceiling
+    for index, start, end, low, high in zip(*(column.tolist() for column in columns), strict=True):
+        reach = len(lemmas[index]) + _GLOSS_GAP
+        around = tokens.text[max(low, start - reach) : min(high, end + reach)]
+        marked[index] = lemmas[index].lower().replace("-", " ") in around.lower().replace("-", " ")
+    return marked

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from abbr_core.acronyms.forms import fitted_forms
+from abbr_core.acronyms.forms import fitted_forms, restates
 from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
 from abbr_core.languages import get_language
 from abbr_core.lexicon.variants import is_plural_short, long_key, meaning_key, singular_short
@@ -109,7 +109,7 @@ class Inventory:
         shorts = {
             short
             for short in self.spans
-            if len(short) > 1 and not (short[1:].islower() and is_common(short))
+            if len(short) > 1 and not any(w[1:].islower() and is_common(w) for w in short.split())
         }
         plurals = {f"{s}s" for s in shorts if language == "en" and is_plural_short(f"{s}s")}
         return frozenset(shorts | plurals)
@@ -159,7 +159,9 @@ def answers_of(
 ) -> Answers:
     """From one sense and its confidence for each question."""
     lemmas = [senses[question] for question in questions.question.tolist()]
-    forms, fits = fitted_forms(mentions.take(questions.known), lemmas, get_language(language))
+    known = mentions.take(questions.known)
+    forms, fits = fitted_forms(known, lemmas, get_language(language))
+    fits *= ~restates(known, lemmas)
     place = np.full(len(mentions), -1)
     place[questions.known] = np.arange(len(lemmas))
     spread = pa.array(place, mask=place < 0)

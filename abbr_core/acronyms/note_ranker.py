@@ -30,15 +30,19 @@ from abbr_core.acronyms.inventory import (
     questions_of,
 )
 from abbr_core.acronyms.spelling import britishness
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import tokenize
 
 KIND = "note-ranker"
 WEIGHTS_FILE = "weights.safetensors"
 Arrays = Mapping[str, NDArray[Any]]
 
+_NAME_FEATURE = 2
+_SPELLED_OUT = 3.0
+"""What it adds to a sense's log odds."""
 _SPARSE = ("words", "neighbours", "name")
 _DENSE = ("topic", "name_topic", "spelling")
 _EXEMPLARS = ("per_sense", "ridge", "ridge_sizes")
@@ -148,10 +152,13 @@ class NoteRanker:
         senses, confidence = [], np.zeros(0)
         if len(questions.asked):
             candidates = questions.candidates
-            features = self.profiles.features(self._contexts(questions.asked), candidates)
-            chances = probabilities(features, candidates, self.network)
-            best = candidates.best(chances)
+            contexts = self._contexts(questions.asked)
+            features = self.profiles.features(contexts, candidates)
+            scores = scores_of(features, self.network)
+            best = candidates.best(scores)
             senses = [self.inventory.sense[row] for row in candidates.sense[best].tolist()]
+            spelled_out = self._spelled_out(contexts, candidates, features[:, _NAME_FEATURE])
+            chances = candidates.chances(scores + _SPELLED_OUT * spelled_out)
             confidence = self.inventory.pooled(chances, candidates, best)
         return answers_of(self.name, self.language, mentions, questions, senses, confidence)
 
@@ -164,11 +171,23 @@ class NoteRanker:
         topic, spelling = unit_rows(words @ self.embedding), britishness(asked.tokens)[notes]
         return Contexts(note, words, topic, phrases, spelling, neighbours)
 
+    def _spelled_out(self, contexts: Contexts, candidates: Candidates, name_share: Floats) -> Bools:
+        """Whether the note has a long form of several words somewhere. Training hides those."""
+        found = name_share > 0.9
+        which = np.flatnonzero(found)
+        names = tokenize([self.inventory.sense[row] for row in candidates.sense[which].tolist()])
+        phrases, own = phrase_counts(names, np.arange(len(which))).sign(), np.arange(len(which))
+        notes, sizes = contexts.note[candidates.owner[which]], np.diff(phrases.indptr)
+        found[which] = (row_dots(contexts.phrases.sign(), notes, phrases, own) == sizes) & (
+            sizes > 1
+        )
+        return found
 
-def probabilities(features: Floats, candidates: Candidates, network: Arrays) -> Floats:
+
+def scores_of(features: Floats, network: Arrays) -> Floats:
     hidden = np.tanh(features @ network["hidden"] + network["hidden_bias"])
-    scores = hidden @ network["output"] + features @ network["direct"] + network["bias"]
-    return candidates.chances(scores)
+    scores: Floats = hidden @ network["output"] + features @ network["direct"] + network["bias"]
+    return scores
 
 
 def load(folder: ModelFolder, device: str) -> NoteRanker:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from abbr_core.acronyms.brackets import begins_with, character_table
 from abbr_core.acronyms.definitions import Definitions
-from abbr_core.acronyms.forms import fitted_forms
+from abbr_core.acronyms.forms import fitted_forms, restates
 from abbr_core.acronyms.lemmas import lemmas_of
 from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.languages.protocol import Language
@@ -19,7 +19,6 @@ from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
 _HYPHENS, _JOINERS = character_table("-‐‑"), character_table("_@\\")
-_GLOSS_OPENERS, _GLOSS_MARKS = character_table("([,=:"), character_table("(,=:–—")
 _DOUBTFUL = 0.3
 _DEFINED_TWICE = 0.9
 
@@ -58,7 +57,7 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
     lemmas = lemmas_of(used.short, used.long, language)
     trust = used.confidence * _trust(used, group[wanted], lemmas, language)
 
-    fresh = ~_restates(mentions, place, lemmas)
+    fresh = ~restates(mentions, [lemmas[i] for i in place.tolist()])
     mentions, governing, place = mentions.take(fresh), governing[fresh], place[fresh]
     forms, fit = fitted_forms(mentions, [lemmas[i] for i in place.tolist()], language)
     holds = trust[place] * np.where(_shouted_word(mentions, language), _DOUBTFUL, 1)
@@ -148,26 +147,6 @@ def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language
         if len(short) == 1 or (short[1:].islower() and language.is_common(short)):
             trust[index] = _DOUBTFUL
     return trust
-
-
-def _restates(mentions: Mentions, place: Ints, lemmas: list[str]) -> Bools:
-    """Whether a use stands beside its long form, as in a table's `BMI, body mass index`."""
-    tokens = mentions.tokens
-    marked = begins_with(_GLOSS_OPENERS, tokens, mentions.first - 1)
-    marked |= begins_with(_GLOSS_MARKS, tokens, mentions.stop)
-    which = np.flatnonzero(marked)
-    floor, ceiling = (tokens.note_offsets[mentions.note[which] + side] for side in (0, 1))
-    columns = place[which], mentions.start[which], mentions.end[which], floor, ceiling
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    sought = [lemma.lower().replace("-", " ") for lemma in lemmas]
-    marked[which] = [
-        sought[i]
-        in tokens.text[max(low, start - len(sought[i]) - 8) : min(high, end + len(sought[i]) + 4)]
-        .lower()
-        .replace("-", " ")
-        for i, start, end, low, high in rows
-    ]
-    return marked
 
 
 def _shouted_word(mentions: Mentions, language: Language) -> Bools:

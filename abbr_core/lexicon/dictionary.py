@@ -23,9 +23,11 @@ COLUMNS = {
 }  # fmt: skip
 MAX_SHORT_LENGTH = 64
 
+# What lists add for their readers: `hour(s)`, `axis – second vertebra`, `one name aka another`.
+_GLOSS = re.compile(r"(?<=[a-z])\(s\)$|(?<=[a-z])(?: aka | – (?=[a-z])).*")
 _COUNTED = re.compile(r"(.+?)(?:_(\d+))?")
 # A sense that was never seen in one spelling of its short form is unlikely there, not impossible.
-_UNSEEN_SPELLING = 0.1
+_UNSEEN_SPELLING = 0.5
 
 
 def read_dictionary(location: Location, encoding: str | None = None) -> list[Sense]:
@@ -48,7 +50,7 @@ def read_dictionary(location: Location, encoding: str | None = None) -> list[Sen
 
 def _sense_of(row: Row, name: str) -> Sense:
     short, lemma, form = (" ".join(row[column].split()) for column in ("short", "lemma", "form"))
-    place = f"{name}, row {row.number}"
+    lemma, place = _GLOSS.sub("", lemma), f"{name}, row {row.number}"
     if not short or not lemma:
         missing = "long" if short else "short"
         raise UnabbrError(f"{place}: the {missing} form is empty. Fill it in, or remove the row.")

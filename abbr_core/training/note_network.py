@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from abbr_core.acronyms.inventory import Candidates
-from abbr_core.acronyms.note_ranker import probabilities
+from abbr_core.acronyms.note_ranker import scores_of
 from abbr_core.arrays import Bools, Floats, Ints
 
 # With little data the network stays near this: likeness counts, and weak likeness abstains.
@@ -56,7 +56,7 @@ def fit_network(
 def _figures(
     features: Floats, candidates: Candidates, right: Bools, network: dict[str, NDArray[Any]]
 ) -> dict[str, float]:
-    chances = probabilities(features, candidates, network)
+    chances = candidates.chances(scores_of(features, network))
     best = candidates.best(chances)
     met, sure = candidates.total(right.astype(np.float32)) > 0, chances[best] >= _SURE
     shares = {

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 _USE = "\0"
 _WORD = re.compile(r"[^\W\d_]+|\0")
-_SENTENCE_END = re.compile(r"(?<=[a-z)\d])[.?!]\s*(?=[A-Z])|\n")
+_SENTENCE_END = re.compile(r"(?<=\w\w|.\))[.?!]\s*(?=[A-Z])|\n")
 _WHOLE_NOTE_WORDS = 300
 _SHOWN_CHARACTERS, _NEAR_WORDS = 160, 10
 _MOST_HELD_OUT = 5_000
@@ -183,11 +183,11 @@ class _CopyText(Job):
 
 def _sentence_around(row: Mapping[str, str]) -> dict[str, str]:
     left, right = row["left"][-_SHOWN_CHARACTERS:], row["right"][:_SHOWN_CHARACTERS]
-    before, after = _SENTENCE_END.split(left + "A"), _SENTENCE_END.split("a" + right)
+    before, after = _SENTENCE_END.split(left + "A"), _SENTENCE_END.split("aa" + right)
     cut_left = len(before) == 1 and left != row["left"]
     cut_right = len(after) == 1 and right != row["right"]
     left = "… " + left.partition(" ")[2] if cut_left else before[-1][:-1]
-    right = right.rpartition(" ")[0] + " …" if cut_right else after[0][1:] + "." * (len(after) > 1)
+    right = right.rpartition(" ")[0] + " …" if cut_right else after[0][2:] + "." * (len(after) > 1)
     return {"left": left, "short": row["short"], "right": right}
 
 

@@ -6,12 +6,12 @@ export function histogram(counts, low, high) {
   const tallest = Math.max(...counts, 1);
   const bars = counts.map((count, i) => {
     const size = count && Math.max(1, (height * count) / tallest);
-    const chosen = (i + 1) / counts.length > low && i / counts.length <= high;
+    const chosen = (2 * (i + 1)) / counts.length > low && (2 * i) / counts.length <= high;
     return svg("rect", {
       x: i * step, y: height - size, width: step - 1, height: size, class: chosen ? "first" : "other",
     }, svg("title", {}, counted(count, "pair")));
   });
-  const ticks = [["0", 0, "start"], ["0.5", width / 2, "middle"], ["1 or more", width, "end"]].map(
+  const ticks = [["0", 0, "start"], ["1", width / 2, "middle"], ["2", width, "end"]].map(
     ([text, x, anchor]) => svg("text", { x, y: height + 13, "text-anchor": anchor }, text));
   return svg("svg", {
     viewBox: `0 0 ${width} ${height + 16}`, class: "histogram", role: "img",

@@ -125,7 +125,7 @@ function rules(data, params, state, change) {
   ]);
   const accuracy = state.before.notes && state.after.notes
     ? `Held-out accuracy on ambiguous acronyms: ${percent(state.before)} of ${counted(state.before.notes, "note")}`
-      + ` with no rules, ${percent(state.after)} of ${state.after.notes} with these.`
+      + ` with no rules, ${percent(state.after)} of ${state.after.notes.toLocaleString("en")} with these.`
     : "";
   return section("Rules", `Saved to ${state.file}. Give that file to expand with --rules.`,
     accuracy && h("p", {}, accuracy),

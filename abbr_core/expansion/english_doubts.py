@@ -1,0 +1,59 @@
+"""Where an English dictionary's only sense for some letters is still a guess."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from abbr_core.acronyms.forms import doubles_a_word, restates
+from abbr_core.acronyms.lemmas import words_at
+from abbr_core.arrays import Bools
+from abbr_core.lexicon.senses import key_of
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import NUMBER, WORD
+
+# `S1` is a heart sound or a vertebra, and `T2` a vertebra, a tumour stage or an MRI weighting.
+_SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?")
+_ROMAN = re.compile(r"(?:I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?")
+_NUMBERED = frozenset(
+    """axis class cn complex factor grade group lead level nerve part phase schedule stage table
+    tier type zone""".split()  # noqa: SIM905
+)
+_TITLES = frozenset({"Mr", "Mrs", "Ms"})
+_ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
+_DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
+
+
+def are_doubtful(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    shorts, around = (
+        mentions.short.to_pylist(),
+        words_at(mentions.tokens, mentions.neighbours(2, 2)),
+    )
+    labels = (_is_label(short, *around[4 * i : 4 * i + 4]) for i, short in enumerate(shorts))
+    # `pH` as `ph`, and `PM` as `pm (afternoon)`, say nothing new.
+    pairs = zip(shorts, lemmas, strict=True)
+    same = [key_of(short) == key_of(lemma.partition(" (")[0]) for short, lemma in pairs]
+    # The `WF` of `SN60WF`.
+    glued, kind, first = mentions.tokens.glued, mentions.tokens.kind, mentions.first
+    in_code = glued[first] & glued[first - 1] & (kind[first - 1] == NUMBER)
+    in_code[in_code] = (kind[first[in_code] - 2] == WORD) & np.array(
+        [shorts[i].isupper() for i in np.flatnonzero(in_code)], bool
+    )
+    doubtful: Bools = np.fromiter(labels, bool, len(shorts)) | np.array(same, bool) | in_code
+    return doubtful | doubles_a_word(mentions, lemmas) | restates(mentions, lemmas)
+
+
+def _is_label(short: str, earlier: str, previous: str, following: str, later: str) -> bool:
+    bare = short.removesuffix(".")
+    joined = [
+        far for near, far in ((previous, earlier), (following, later)) if near in ("/", "-", "–")
+    ]
+    if _ROMAN.fullmatch(bare):
+        return previous.lower().removesuffix("s") in _NUMBERED or any(map(_ROMAN.fullmatch, joined))
+    if bare in _ORDINAL_ENDINGS:
+        return previous.isdigit()
+    if bare in _DATE_PARTS:
+        return not _DATE_PARTS.isdisjoint(joined)
+    if len(bare) == 1:
+        return bare.isupper() and following.isdigit()  # `P 84 R 18`: the number before is another's
+    return bare in _TITLES or bool(_SERIES_LABEL.fullmatch(bare))
