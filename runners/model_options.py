@@ -120,7 +120,7 @@ def parse_assignments(assignments: tuple[str, ...]) -> dict[str, str]:
     return dict(text.split("=", 1) for text in assignments)
 
 
-def _with_options(command: Command, options: list[Callable[[Command], Command]]) -> Command:
+def _with_options(command: Command, options: list[Any]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command

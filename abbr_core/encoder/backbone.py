@@ -31,6 +31,7 @@ class Backbone:
         body, decoder = model.base_model, model.get_output_embeddings()
         if not hasattr(getattr(body, "encoder", None), "layer"):
             raise UnabbrError(f"{base} is not built like BERT. Choose a BERT or RoBERTa model.")
+        self._embeddings = body.embeddings.to(device)
         # Only the candidates' rows of the vocabulary are ever needed, so it stays on the disk's
         # pages in its own precision, and the head stops short of it.
         self.vocabulary: Tensor = decoder.weight.to(device)
@@ -38,7 +39,6 @@ class Backbone:
         path = next(name for name, module in model.named_modules() if module is decoder)
         model.set_submodule(path, nn.Identity())
         self._head = model.get_submodule(path.partition(".")[0]).to(device)
-        self._embeddings = body.embeddings.to(device)
         self.encoder = body.encoder.to(device, self.dtype)
         self._mask_id: int = self.tokenizer.mask_token_id
         self.width: int = model.config.hidden_size

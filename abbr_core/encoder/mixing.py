@@ -105,7 +105,7 @@ def decide(
     lemmas = [listed.lemmas[sense] for listed, sense in zip(choices, senses, strict=True)]
     expanded = np.flatnonzero(senses)
     of_forms = advice.of_forms(pieces[expanded], [lemmas[i] for i in expanded]) if advice else []
-    advised_forms = dict(zip(expanded, of_forms, strict=False))
+    advised_forms = dict(zip(expanded.tolist(), of_forms, strict=False))
     verdicts = []
     for i, (listed, probability) in enumerate(zip(choices, probabilities, strict=True)):
         forms: defaultdict[str, float] = defaultdict(lambda: 1e-30)

@@ -130,7 +130,8 @@ class Poll:
         """Identical pieces in identical contexts are scored once."""
         first_of = {self._questions[piece]: piece for piece in reversed(pieces)}
         distinct = [piece for piece in first_of.values() if len(self.choices[piece].forms) > 1]
-        lengths, found = [len(self._rows[piece]) for piece in distinct], {}
+        lengths = [len(self._rows[piece]) for piece in distinct]
+        found: dict[int, Floats] = {}
         for rows, scored in self._model.budget.run(lengths, partial(self._score, member, distinct)):
             found.update(zip((distinct[row] for row in rows), scored, strict=True))
         return [found.get(first_of[self._questions[piece]], np.ones(1)) for piece in pieces]
@@ -187,8 +188,7 @@ def load(folder: ModelFolder, device: str) -> Model:
     adapters = Adapters(
         folder.name,
         folder.language,
-        # Which of the taught short forms are safe to look for is the ranker's to say.
-        frozenset() if ranker else frozenset(folder.read_json(SHORTS)),
+        frozenset(folder.read_json(SHORTS)),
         members,
         Menu(backbone, inventory, Traits(folder.read_json(TRAIT_NAMES)), folder.read_json(SENSES)),
         Splitter(inventory),

@@ -65,9 +65,8 @@ class Scorer(nn.Module):
         row = per_candidate(owners(sizes))
         senses = offsets_of(np.array([piece.sense.max() + 1 for piece in pieces]))
         sense = joined("sense") + per_candidate(senses)[row]
-        used, tokens = torch.cat([joined("form_tokens"), joined("lemma_tokens")], 1).unique(
-            return_inverse=True
-        )
+        listed = torch.cat([joined("form_tokens"), joined("lemma_tokens")], 1)
+        used, tokens = torch.unique(listed, return_inverse=True)
         vectors, bias = backbone.vocabulary[used], backbone.vocabulary_bias[used]
         query, normed = backbone.query(states), self.dropout(self.norm(states))
 

@@ -39,7 +39,8 @@ def folds_of(examples: pa.Table, folds: int, seed: int = 0) -> Ints:
             f"{folds} ways. Give more examples."
         )
     hashes = [hashlib.md5(f"{seed}:{id}".encode()).hexdigest() for id in sources.dictionary]
-    return np.argsort(np.argsort(hashes))[sources.indices.to_numpy()] % folds
+    ranks: Ints = np.argsort(np.argsort(hashes))[sources.indices.to_numpy()]
+    return ranks % folds
 
 
 def hold_out(examples: pa.Table, share: float, seed: int = 0) -> tuple[pa.Table, pa.Table]:

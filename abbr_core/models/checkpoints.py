@@ -9,13 +9,24 @@ from abbr_core.errors import UnabbrError
 from abbr_core.models import hub
 
 
+def silence_transformers() -> None:
+    """Its load reports and progress bars would bury our own output."""
+    logging: Any = transformers.logging
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
 def open_checkpoint(
     name: str, model_class: Any, tokenizer_class: Any, **options: Any
 ) -> tuple[Any, Any]:
     """The model and the tokenizer in a folder, or under a Hugging Face name."""
     folder = hub.fetch(name)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    if not any(folder.glob("*.safetensors")):
+        raise UnabbrError(
+            f"{name} has no safetensors weights, and unabbr never unpickles. If you trust it, load "
+            "it with transformers, call `save_pretrained(FOLDER)`, and name that folder."
+        )
+    silence_transformers()
     options = {"dtype": torch.float32, **options}
     try:
         model = model_class.from_pretrained(

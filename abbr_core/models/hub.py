@@ -10,6 +10,7 @@ from abbr_core.errors import UnabbrError
 
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
+_CONVERTER = "SFconvertbot"
 _SAFE_FILES = ["*.json", "*.safetensors", "*.parquet", "*.model", "*.txt"]
 
 
@@ -41,14 +42,25 @@ def _download(name: str) -> Path:
             if any(cached.glob("*.safetensors")):
                 return cached
     try:
-        folder = download()
+        folder = Path(download())
+        only_pickled = (folder / "config.json").exists() and not any(folder.glob("*.safetensors"))
+        if only_pickled and not revision and (converted := _conversion_of(repository)):
+            folder = Path(download(revision=converted))
     except Exception as error:  # the hub client raises its HTTP library's errors too
         raise UnabbrError(
             f"{name} is not a folder here, and could not be fetched from Hugging Face "
             f"({type(error).__name__}). Check the name; on a machine without the hub, copy the "
             "checkpoint into HF_HOME."
         ) from error
-    return Path(folder)
+    return folder
+
+
+def _conversion_of(repository: str) -> str | None:
+    """Older checkpoints such as ByT5 are pickles. The hub's own bot offers them as safetensors."""
+    from huggingface_hub import get_repo_discussions
+
+    offers = get_repo_discussions(repository, author=_CONVERTER, discussion_type="pull_request")
+    return next((offer.git_reference for offer in offers if offer.author == _CONVERTER), None)
 
 
 def pin(name: str) -> str:

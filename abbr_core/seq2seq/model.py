@@ -21,7 +21,7 @@ from abbr_core.seq2seq.network import Network
 from abbr_core.seq2seq.plausibility import Plausibility
 from abbr_core.text.mentions import Mentions
 
-TAUGHT = "taught.json"
+TAUGHT, SHORTS = "taught.json", "shorts.json"
 _CHUNK_ROWS = 1024
 _LONGEST_SHORT = 200
 # A batch's states, in numbers: on CPU, few enough to stay in the cache.
@@ -85,10 +85,11 @@ class Seq2Seq:
         layout: Layout,
         taught: Sequence[Sequence[str]],
         device: torch.device,
+        shorts: Sequence[str] = (),
     ) -> None:
         model, tokenizer = checkpoint
         self.name, self.language, self.layout = name, language, layout
-        self.shorts = frozenset(short for short, form, _ in taught if form != short)
+        self.shorts = frozenset(shorts)
         self.encoding = ENCODINGS[layout.encoding]
         network = Network(model, device, best_dtype(device))
         self.writer = Writer(network, Codec(tokenizer), model.config.d_model, layout.max_output)
@@ -141,6 +142,6 @@ def open_t5(name: str, **options: Any) -> tuple[Any, Any]:
 def load(folder: ModelFolder, device: str) -> Model:
     place = pick_device(device)
     layout = Layout(**folder.description.get("layout", {}))
-    taught = folder.read_json(TAUGHT) if TAUGHT in folder.files else []
+    taught, shorts = (folder.read_json(f) if f in folder.files else [] for f in (TAUGHT, SHORTS))
     checkpoint = open_t5(str(folder.local_path))
-    return Seq2Seq(folder.name, folder.language, checkpoint, layout, taught, place)
+    return Seq2Seq(folder.name, folder.language, checkpoint, layout, taught, place, shorts)

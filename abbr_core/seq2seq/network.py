@@ -18,7 +18,7 @@ class _Block:
     norms: list[Tensor]
     attend_in: Tensor
     attend_out: Tensor
-    feed_in: Tensor
+    feed_in: list[Tensor]
     feed_out: Tensor
     cross: list[Tensor]
     """A decoder's projections for the query, the keys with the values, and the output."""
@@ -100,7 +100,9 @@ class Network:
         return scaled.to(self.dtype)
 
     def _split(self, states: Tensor, weight: Tensor, parts: int) -> Tensor:
-        projected = functional.linear(states, weight).unflatten(-1, (parts, self._heads, -1))
+        projected = functional.linear(states, weight).view(
+            *states.shape[:2], parts, self._heads, -1
+        )
         split: Tensor = projected.permute(2, 0, 3, 1, 4)
         return split
 
@@ -139,7 +141,7 @@ class Network:
             [layer.layer_norm.weight.detach().to(self.device) for layer in block.layer],
             fused(own.q, own.k, own.v),
             fused(own.o),
-            fused(*inputs).unflatten(0, (len(inputs), -1)),
+            [fused(layer) for layer in inputs],
             fused(feed.wo),
             [fused(other.q), fused(other.k, other.v), fused(other.o)] if other else [],
         )

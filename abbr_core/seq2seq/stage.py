@@ -150,4 +150,5 @@ def _optimizer(model: Any, settings: Seq2SeqSettings) -> torch.optim.Optimizer:
     from transformers.optimization import Adafactor
 
     # As transformers' Trainer sets it up, which is what the paper's rates were chosen for.
-    return Adafactor(model.parameters(), scale_parameter=False, relative_step=False, **rates)
+    fixed = {"scale_parameter": False, "relative_step": False}
+    return Adafactor(model.parameters(), **fixed, **rates)  # type: ignore[no-untyped-call]

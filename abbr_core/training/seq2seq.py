@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
-import transformers
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
@@ -22,16 +21,18 @@ from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.folds import hold_out
 from abbr_core.evaluation.predict import labels_of, predict, questions_of
 from abbr_core.evaluation.scores import poleval_score
+from abbr_core.models.checkpoints import silence_transformers
 from abbr_core.models.devices import best_dtype, pick_device
 from abbr_core.models.loading import open_model
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.models.vote import write_vote
 from abbr_core.seq2seq.encodings import ENCODINGS
-from abbr_core.seq2seq.model import TAUGHT, Layout, Seq2Seq, open_t5
+from abbr_core.seq2seq.model import SHORTS, TAUGHT, Layout, Seq2Seq, open_t5
 from abbr_core.seq2seq.settings import Seq2SeqSettings, settings_of
 from abbr_core.seq2seq.stage import CHECKPOINT, Stage, Texts, run_stage
 from abbr_core.training.ranks import run_on_ranks
 from abbr_core.training.request import TrainRequest
+from abbr_core.training.trusted_shorts import trusted_shorts
 from abbr_core.training.workbench import clear_workbench, workbench
 
 _HEAD_WIDTH = 32
@@ -68,7 +69,7 @@ def _train(request: TrainRequest, settings: Seq2SeqSettings) -> Mapping[str, Any
 class _Run:
     def __init__(self, request: TrainRequest, settings: Seq2SeqSettings) -> None:
         self.request, self.settings = request, settings
-        transformers.logging.disable_progress_bar()
+        silence_transformers()
         self.accelerator = _accelerator(request.device, settings)
         examples = request.examples()
         self.rows, self.held = hold_out(examples, settings.held_out, request.seed)
@@ -142,7 +143,8 @@ class _Run:
         files = {path.name: path for path in (stage / CHECKPOINT).iterdir()}
         description = {"layout": asdict(self.layout), "training": asdict(settings)}
         language = self.request.language
-        write_model(output, "seq2seq", language, description, {**files, TAUGHT: self.taught})
+        lists: dict[str, Any] = {TAUGHT: self.taught, SHORTS: trusted_shorts(self.rows, language)}
+        write_model(output, "seq2seq", language, description, files | lists)
 
     def _texts(self, examples: pa.Table) -> Texts:
         encoding = ENCODINGS[self.layout.encoding]
@@ -219,4 +221,10 @@ def _fresh(settings: Seq2SeqSettings, attention: str) -> tuple[Any, Any]:
         },
         attn_implementation=attention,
     )
-    return T5ForConditionalGeneration(config), tokenizer
+    model: Any = T5ForConditionalGeneration(config)
+    for stack in (model.encoder, model.decoder):
+        # T5 starts blind to order, and a short run cannot move these weights far enough.
+        torch.nn.init.normal_(
+            stack.block[0].layer[0].SelfAttention.relative_attention_bias.weight, std=3
+        )
+    return model, tokenizer

@@ -55,7 +55,9 @@ def choose_rows(batches: Iterable[pa.RecordBatch], taught: Counter[str], wanted:
     shares = {lemma: math.sqrt(count) for lemma, count in taught.items()}
     unit = wanted / max(sum(shares.values()), 1)
     taken: Counter[str] = Counter()
-    chosen, spare, scanned = [], [], 0
+    chosen: list[pa.RecordBatch] = []
+    spare: list[pa.RecordBatch] = []
+    scanned = 0
     for batch in batches:
         fits = []
         for short, (_, lemma) in zip(batch["short"].to_pylist(), labels_of(batch), strict=True):

@@ -28,6 +28,7 @@ from abbr_core.ranker.learnt import KEPT, LearntSenses
 from abbr_core.training.encoder.fitting import Course, fine_tune, pretrain
 from abbr_core.training.encoder.lessons import Target, alone, choose_rows, crowded, targets_of
 from abbr_core.training.request import TrainRequest
+from abbr_core.training.trusted_shorts import trusted_shorts
 from abbr_core.training.workbench import clear_workbench, workbench
 
 DEFAULT_BASE = "FacebookAI/xlm-roberta-base"
@@ -99,7 +100,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         "mix": settings.mix,
     }
     files: dict[str, Any] = {member_file(number): arrays for number, arrays in enumerate(members)}
-    shorts = sorted({target.piece.short for target in targets if target.labels[0].lemma != KEPT})
+    shorts = trusted_shorts(examples, request.language)
     files |= {SENSES: senses, SHORTS: shorts, TRAIT_NAMES: list(traits.numbers)}
     write_model(request.output, "encoder", request.language, description, files)
     clear_workbench(request)
