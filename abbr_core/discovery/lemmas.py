@@ -1,10 +1,19 @@
 """Works out the lemma of a label that gives only the form."""
 
-from itertools import islice, product
+from itertools import product
 
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import lexicon_of
 
-_MOST_TRIES = 100
+_INFLECTED_WORDS = 4
+
+
+def lemma_for(short: str, form: str, language: Language) -> str:
+    """A sense that the lexicon lists comes first: for `g`, `gramy` are grams and not "we play"."""
+    for sense in lexicon_of(language).spelt(short):
+        if form == sense.form or _tags(sense.lemma, form, language):
+            return sense.lemma
+    return lemma_of(form, language)
 
 
 def lemma_of(form: str, language: Language) -> str:
@@ -13,11 +22,21 @@ def lemma_of(form: str, language: Language) -> str:
     if len(words) == 1:
         lemma = language.lemma(form)
         return lemma if form[:1].isupper() else lemma[:1].lower() + lemma[1:]
-    for choice in islice(product(*(_bases(word, language) for word in words)), _MOST_TRIES):
-        phrase = " ".join(choice)
-        if any(inflection.form == form for inflection in language.inflections(phrase)):
+    bases = [_bases(word, language) for word in words[:_INFLECTED_WORDS]]
+    choices = [(*head, *words[len(head) :]) for head in product(*bases)]
+    # The fewer words stay as they were, the likelier that all which agree have been found.
+    choices.sort(key=lambda choice: sum(map(str.__eq__, choice, words)))
+    has_noun = any(language.part_of_speech(word) in ("subst", "ger") for word in words)
+    for phrase in map(" ".join, choices):
+        tags = _tags(phrase, form, language)
+        if tags and not (has_noun and tags[0].startswith("adj")):
             return phrase
     return form
+
+
+def _tags(lemma: str, form: str, language: Language) -> tuple[str, ...]:
+    """Empty if it is no form of the lemma."""
+    return next((found.tags for found in language.inflections(lemma) if found.form == form), ())
 
 
 def _bases(word: str, language: Language) -> list[str]:

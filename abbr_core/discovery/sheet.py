@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from abbr_core.corpus.files import locate, shown
 from abbr_core.corpus.tables import Row, read_table
-from abbr_core.discovery.lemmas import lemma_of
+from abbr_core.discovery.lemmas import lemma_for
 from abbr_core.errors import UnabbrError
 from abbr_core.languages import get_language
 from abbr_core.languages.protocol import Language
@@ -147,6 +147,5 @@ def _label(name: str, row: Row, place: str, language: Language) -> Label:
         raise UnabbrError(
             f"{place}: a label is one expansion in words, `{NOT_AN_ABBREVIATION}`, or `{UNSURE}`."
         )
-    if short.istitle() and answer == answer.capitalize():
-        return Label(name, left, short, right, answer, lemma or lemma_of(answer.lower(), language))
-    return Label(name, left, short, right, answer, lemma or lemma_of(answer, language))
+    plain = answer.lower() if short.istitle() and answer == answer.capitalize() else answer
+    return Label(name, left, short, right, answer, lemma or lemma_for(short, plain, language))

@@ -15,7 +15,7 @@ from abbr_core.text.mentions import Mentions
 
 SHOWN = 5
 _WIDTH = 3
-_FIT, _FREQUENCY, _SIMILARITY, _LISTED, _LABELLED = 1.0, 0.5, 6.0, 4.0, 6.0
+_FIT, _FREQUENCY, _SIMILARITY, _LISTED, _LABELLED = 0.5, 0.5, 6.0, 5.0, 7.0
 
 
 class Suggester:

@@ -23,7 +23,9 @@ def test_abbreviations_rank_above_short_words(clinic):
 
 
 def test_english_candidates_and_the_least_count():
-    notes = ["The pt has SOB on exam, takes it b.i.d. as told, see www.xqz.org and the PLAN."] * 16 + ["No CXR yet."] * 15
+    notes = [
+        "The pt has SOB on exam, takes it b.i.d. as told, see www.xqz.org and the PLAN."
+    ] * 16 + ["No CXR yet."] * 15
     words = add_up([count_words(Prose.of(notes))], WORDS)
     found = find_candidates(words, get_language("en"), Discovery("en"))
     assert {c.short for c in found if c.likelihood >= LIKELY} == {"pt", "SOB", "b.i.d."}

@@ -109,3 +109,23 @@ def test_any_context_survives(tmp_path, left, right):
     question = Question(1, left + " ", "op.", " " + right, [], "op #1")
     (label,) = read_labels(save(tmp_path / "sheet.csv", grid([question], ["opis"])), "pl")
     assert (label.left, label.right) == (question.left, question.right)
+
+
+@pytest.mark.parametrize(
+    ("short", "form", "language", "lemma"),
+    [
+        ("g", "gramy", "pl", "gram"),
+        ("Zab.", "Zabiegu", "pl", "zabieg"),
+        ("TK", "tomografii komputerowej", "pl", "tomografia komputerowa"),
+        ("OZT", "ostrym zapaleniu trzustki", "pl", "ostre zapalenie trzustki"),
+        ("ZUS", "Zakładu Ubezpieczeń Społecznych", "pl", "Zakład Ubezpieczeń Społecznych"),
+        ("WZW", "wirusowe zapalenie wątroby", "pl", "wirusowe zapalenie wątroby"),
+        ("bdb", "bardzo dobrej", "pl", "bardzo dobry"),
+        ("bz", "bez zmian", "pl", "bez zmian"),
+        ("TMs", "tympanic membranes", "en", "tympanic membrane"),
+        ("NKA", "no known allergy", "en", "no known allergy"),
+    ],
+)
+def test_a_missing_lemma_is_worked_out(tmp_path, short, form, language, lemma):
+    rows = grid([Question(1, "a ", short, " b", [], "")], [form])
+    assert read_labels(save(tmp_path / "sheet.csv", rows), language)[0].lemma == lemma
