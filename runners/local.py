@@ -23,7 +23,7 @@ from abbr_core.errors import UnabbrError
 from runners.corpus_command import Invocation
 from runners.summary import progress_bar
 
-_UNUSED = ("pandas", "pymongo", "apache_beam.io.gcp.gcsfilesystem", "apache_beam.io.gcp.bigquery")
+_UNUSED = ("pandas", "pymongo", "google.cloud", "google.auth", "google.api_core")
 _UNSAFE_TO_FORK = ("grpc", "gcsfs", "torch")
 
 

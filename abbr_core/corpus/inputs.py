@@ -2,6 +2,8 @@
 
 import glob
 import os
+import re
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +12,7 @@ from typing import Any
 import fsspec
 
 from abbr_core.corpus.files import canonical, is_local, is_storage_error, locate, shown, suffixes
+from abbr_core.corpus.folder import MANIFEST, REPORT
 from abbr_core.corpus.formats import format_named_by
 from abbr_core.corpus.options import FORMATS, Reading
 from abbr_core.errors import UnabbrError
@@ -17,6 +20,7 @@ from abbr_core.errors import UnabbrError
 _VERSION_KEYS = ("generation", "ETag", "etag", "mtime", "Last-Modified", "updated", "created")
 _USUAL_COMPRESSION = 3
 _FILE_OVERHEAD = 1024
+_HIDDEN = re.compile(r"/\.|/_(?![^/]*=)")  # As in Spark, `_day=1` is a partition.
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls")
 
 
@@ -113,6 +117,7 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
             yield uri_of(path), fs.info(path), True
             return
         root, found = _search(fs, path)
+        found = _behind_links(fs, found, {os.path.realpath(root)})
     except Exception as error:
         if not is_storage_error(error):
             raise
@@ -122,8 +127,8 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
         raise UnabbrError(f"{pattern}: this is the output folder. Choose another with -o.")
     output_is_below = not top.startswith(f"{output}/")
     for name, info in found.items():
-        below = f"/{name[len(root) :]}"
-        if info["type"] == "directory" or name.endswith("/") or "/." in below or "/_" in below:
+        hidden = _HIDDEN.search(f"/{name[len(root) :]}")
+        if hidden or info["type"] == "directory" or name.endswith("/"):
             continue
         uri = uri_of(name)
         if not (output_is_below and uri.startswith(f"{output}/")):
@@ -133,7 +138,7 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
 def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, Any]]:
     """The folder that a path starts from, and what it matches. A real name is never a pattern."""
     if fs.isdir(path):
-        return path, fs.find(path, detail=True, on_error="raise")
+        return path, _without_outputs(path, fs.find(path, detail=True, on_error="raise"))
     root = path.rpartition("/")[0]
     while root and not fs.isdir(root):
         root = root.rpartition("/")[0]
@@ -146,9 +151,32 @@ def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, An
     return root, found
 
 
+def _behind_links(
+    fs: fsspec.AbstractFileSystem, found: dict[str, Any], seen: set[str]
+) -> dict[str, Any]:
+    """Describes a symbolic link by its target, and lists each linked folder once."""
+    for name in [name for name, info in found.items() if info.get("islink")]:
+        target = os.path.realpath(name)
+        if fs.exists(target):
+            found[name] = fs.info(target)
+        if found[name]["type"] == "directory" and target not in seen:
+            seen.add(target)
+            below = fs.find(target, detail=True)
+            found |= _behind_links(fs, {name + n[len(target) :]: i for n, i in below.items()}, seen)
+    return found
+
+
+def _without_outputs(root: str, found: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out what other jobs wrote into folders below `root`."""
+    folders = (name.removesuffix(REPORT) for name in found if name.endswith(f"/{REPORT}"))
+    outputs = tuple(f for f in folders if f + MANIFEST in found and f.rstrip("/") != root)
+    return {name: info for name, info in found.items() if not name.startswith(outputs)}
+
+
 def _state(info: Mapping[str, Any]) -> tuple[int, str]:
-    """The size and the version."""
-    return info["size"] or 0, next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
+    """The size and the version. A file whose server tells no version always counts as changed."""
+    version = next((info[key] for key in _VERSION_KEYS if info.get(key) is not None), None)
+    return info["size"] or 0, str(uuid.uuid4() if version is None else version)
 
 
 def _no_match(pattern: str) -> UnabbrError:

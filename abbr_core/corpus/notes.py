@@ -34,6 +34,7 @@ ROW_COLUMNS = {
     "id": pa.string(), "source": SOURCE, "run_id": pa.string(), "processed_at": TIME,
     "text": pa.string(),
 }  # fmt: skip
+_MAX_JOINED_BATCHES = 1_000
 FILE = "\0file"
 """A column of batches on their way to the job: each note's index among the split's inputs."""
 
@@ -52,9 +53,10 @@ def sample_kept(record: InputRecord, reading: Reading) -> Mapping[str, pa.Array]
 
 def _kept(records: Records, name: str, uri: str) -> pa.Array:
     values = records.kept.get(name)
-    if values is None or values.null_count == len(values):
-        return pa.repeat(partition_value(uri, name), len(records.text))
-    return values
+    if values is not None and values.null_count < len(values):
+        return values
+    value = partition_value(uri, name)
+    return pa.repeat(value, len(records.text)) if values is None or value else values
 
 
 def _small_note(record: InputRecord) -> str | None:
@@ -166,10 +168,11 @@ class NoteReader:
         if not bad.any():
             return batch
         for note in batch.filter(bad).to_pylist():
-            reason, raw = f"a note of over {MAX_NOTE_BYTES >> 20} MB", note["text"]
-            if raw is None:
-                reason, raw = f"`{self.reading.text_field}` is null", note["id"]
-            self.rejects.append((index, Reject(note["source"]["position"], reason, raw.encode())))
+            text, reason = note["text"], f"a note of over {MAX_NOTE_BYTES >> 20} MB"
+            if text is None:
+                text, reason = "", f"`{self.reading.text_field}` is null"
+            reject = Reject(note["source"]["position"], reason, text.encode(), note["id"])
+            self.rejects.append((index, reject))
         return batch.filter(~bad)
 
 
@@ -177,14 +180,13 @@ def evened(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """The same notes in batches of about `BATCH_BYTES`, or of one longer note."""
     waiting: list[pa.RecordBatch] = []
     held = 0
-    for batch in batches:
+    for batch in filter(len, batches):
         ends = np.cumsum(pc.binary_length(batch["text"]).to_numpy() + 16)
         cuts = np.flatnonzero(np.diff(ends // (3 * BATCH_BYTES // 2))) + 1
         for start, end in zip([0, *cuts], [*cuts, len(batch)], strict=True):
             waiting.append(batch[start:end])
             held += waiting[-1]["text"].nbytes
-            # Even an empty batch is passed on in time, so that rejects do not pile up.
-            if held >= BATCH_BYTES // 2 or not len(batch) or len(waiting) >= 1000:
+            if held >= BATCH_BYTES // 2 or len(waiting) >= _MAX_JOINED_BATCHES:
                 yield waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
                 waiting, held = [], 0
     if waiting:

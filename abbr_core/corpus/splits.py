@@ -27,7 +27,9 @@ from abbr_core.corpus.options import Reading
 from abbr_core.corpus.parts import PartWriter, part_writer, read_part
 from abbr_core.errors import UnabbrError
 
-REJECT_SCHEMA = pa.schema({"source": SOURCE, "reason": pa.string(), "raw": pa.binary()})
+REJECT_SCHEMA = pa.schema(
+    {"id": pa.string(), "source": SOURCE, "reason": pa.string(), "raw": pa.binary()}
+)
 _MAX_CRASHES_IN_A_ROW = 100
 
 
@@ -106,9 +108,7 @@ class _Attempt:
                 self.writers[table] = stack.enter_context(writer)
             for notes in evened(self._notes()):
                 self.lease.keep()
-                if len(notes):
-                    self._process(notes)
-                self._write_rejects()
+                self._process(notes)
             self._write_rejects()
             failed = [record.uri in self.reader.unreadable for record in self.split.inputs]
             if (self.rows + self.rejects)[failed].any():
@@ -126,7 +126,9 @@ class _Attempt:
 
     def _notes(self) -> Iterator[pa.RecordBatch]:
         if self.split.stored_in is None:
-            yield from self.reader.from_files(self.split.piece)
+            for notes in self.reader.from_files(self.split.piece):
+                self._write_rejects()
+                yield notes
             return
         old = f"{self.split.stored_in}.parquet"
         columns = ["id", "source", "text", *self.reader.kept.names]
@@ -135,7 +137,7 @@ class _Attempt:
             for batch in read_part(self.folder, rejects):
                 ours, file = self.reader.among_inputs(batch)
                 self.reader.rejects += [
-                    (index, Reject(row["source"]["position"], row["reason"], row["raw"]))
+                    (index, Reject(row["source"]["position"], row["reason"], row["raw"], row["id"]))
                     for index, row in zip(file.tolist(), ours.to_pylist(), strict=True)
                 ]
 
@@ -155,7 +157,7 @@ class _Attempt:
             self._process(notes[len(notes) // 2 :])
             return
         note = notes.to_pylist()[0]
-        reject = Reject(note["source"]["position"], reason, note["text"].encode())
+        reject = Reject(note["source"]["position"], reason, note["text"].encode(), note["id"])
         self.reader.rejects.append((note[FILE], reject))
         self.crashes_in_a_row += 1
         if self.crashes_in_a_row >= _MAX_CRASHES_IN_A_ROW:
@@ -187,7 +189,9 @@ class _Attempt:
             place = reject.position, reject.reason
             self.first_rejects[index] = min(place, self.first_rejects.get(index, place))
             source = {"uri": self.split.inputs[index].uri, "position": reject.position}
-            rows.append({"source": source, "reason": reject.reason, "raw": reject.raw})
+            rows.append(
+                {"id": reject.id, "source": source, "reason": reject.reason, "raw": reject.raw}
+            )
         self.counts.tally("rejects", Counter(reject.reason for _, reject in rejects))
         self.writers[REJECTS].write(pa.RecordBatch.from_pylist(rows, REJECT_SCHEMA))
 

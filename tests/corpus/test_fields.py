@@ -1,6 +1,9 @@
 """A kept field is one column of one type across all parts."""
 
+from datetime import date
+
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from abbr_core.errors import UnabbrError
@@ -32,6 +35,15 @@ def test_a_clash_of_types_is_an_error_with_a_cure(first, later, as_text, write_n
     assert out.rows("x") == [first]
     out.run(*files, keep_fields=("x:string",), reprocess=True)
     assert out.rows("x") == as_text
+
+
+def test_parquet_keeps_its_types_and_rejects_null_notes(tmp_path, out):
+    day = pa.array([*[None] * 29, date(2024, 1, 2)])
+    table = pa.table({"id": range(30), "text": [None, *["a"] * 29], "day": day})
+    pq.write_table(table, tmp_path / "a.parquet")
+    out.run(tmp_path / "a.parquet", keep_fields=("day",))
+    assert out.rows("id", "day")[-1] == ("29", date(2024, 1, 2))
+    assert out.table("_rejects")["id"].to_pylist() == ["0"]
 
 
 def test_csv_cells_are_text_unless_declared(tmp_path, out):

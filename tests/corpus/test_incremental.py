@@ -194,6 +194,9 @@ def test_a_pattern_that_matches_nothing_fails(write_notes, tmp_path, out):
 def test_folders_and_globs(write_notes, tmp_path, out):
     for name in ("[x] y/a.jsonl", "[x] y/sub/b.jsonl", ".hidden/c.jsonl", "_d.jsonl", "README.md"):
         write_notes(name, 1)
+    out.run(tmp_path)
+    out.beside("another").run(tmp_path)
+    assert out.beside("another").rows("id") == ids(a=1, b=1)
     for _ in range(2):
         out.run(tmp_path, tmp_path / "**" / "*.jsonl")
         assert out.rows("id") == ids(a=1, b=1)
@@ -201,6 +204,19 @@ def test_folders_and_globs(write_notes, tmp_path, out):
     assert out.rows("id") == ids(a=1)
     with pytest.raises(UnabbrError, match="this is the output folder"):
         out.run(out.path)
+
+
+def test_links_are_followed(write_notes, tmp_path, out):
+    folder, target = write_notes("in/a.jsonl", 1).parent, write_notes("b.jsonl", ["raz"])
+    (folder / "b.jsonl").symlink_to(target)
+    (folder / "more").symlink_to(write_notes("elsewhere/c.jsonl", 1).parent)
+    (folder / "loop").symlink_to(folder)
+    out.run(folder)
+    os.utime(write_notes("b.jsonl", ["dwa"]), (1, 1))
+    out.run(folder)
+    assert sorted(out.rows("id")) == ids(a=1, b=1, c=1)
+    assert "dwa" in out.rows("text")
+    assert out.run(folder / "b.jsonl").last_run.records == 0
 
 
 def test_what_we_did_not_write_is_never_deleted(write_notes, out):

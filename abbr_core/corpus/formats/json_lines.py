@@ -88,7 +88,8 @@ class JsonLines(TextFormat):
         if len(rows) != len(filled) or columns[TEXT].null_count:
             raise _BadRecord
         text, ids = columns.pop(TEXT), columns.pop(ID).cast(pa.string())
-        return Records(block.position + filled, text, ids, columns)
+        kept = {name: values for name, values in columns.items() if values.null_count < len(rows)}
+        return Records(block.position + filled, text, ids, kept)
 
     def _types(self, first: Mapping[str, Any], paths: Paths) -> list[tuple[list[str], pa.DataType]]:
         """Guesses from the first record. Arrow refuses the block if another disagrees."""

@@ -17,7 +17,7 @@ from abbr_core.corpus.formats.streams import is_utf8, open_piece, rejects_of
 from abbr_core.corpus.options import Reading
 from abbr_core.errors import UnabbrError
 
-_FIRST_ROWS = 64
+_FIRST_ROWS = 8
 _MAX_ROWS = 16_384
 
 

@@ -37,6 +37,7 @@ class Reject:
     reason: str
     """Our own words, never the record's: reasons reach the manifest."""
     raw: bytes
+    id: str | None = None
 
 
 @dataclass(frozen=True)
