@@ -22,7 +22,7 @@ from abbr_core.text.cues import cues_of
 from abbr_core.text.guards import within_addresses
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
-from abbr_core.text.sentence_ends import opens_no_name
+from abbr_core.text.sentence_ends import parts_sentences
 from abbr_core.text.tokens import Tokens, compose
 
 
@@ -115,7 +115,10 @@ class Decider:
         rows = rows[[self._review.is_word_and_dot(shorts[row]) for row in rows]]
         following = mentions.tokens.spellings(mentions.stop[rows]).to_pylist()
         is_word = np.zeros(len(mentions), bool)
-        is_word[rows] = [opens_no_name(word, self.language) for word in following]
+        is_word[rows] = [
+            parts_sentences(shorts[row][:-1], word, self.language)
+            for row, word in zip(rows, following, strict=True)
+        ]
         return is_word
 
     def _ask_lexicon(self, decisions: Decisions, places: "_Places", rows: Ints) -> None:

@@ -71,7 +71,10 @@ class Expander:
             raise UnabbrError("Give a list of notes: expand([note]).")
         rows = []
         for texts in _batches(notes):
-            batch = self.expand_batch(pa.array(texts, pa.string()))
+            try:
+                batch = self.expand_batch(pa.array(texts, pa.string()))
+            except UnicodeEncodeError:
+                raise UnabbrError("A note holds a lone surrogate. Decode it again.") from None
             columns = texts, batch["expanded_text"].to_pylist(), _token_lists(batch["tokens"])
             rows += [
                 {"text": text, "expanded_text": expanded, "tokens": tokens, "mentions": mentions}

@@ -78,8 +78,8 @@ class Review:
 
     @staticmethod
     def _has_rival(senses: list[Sense], own: list[Sense], cues: int) -> bool:
-        if any(sense.settled_in(True) & cues for sense in own):
-            return False
+        if settled := {key_of(s.lemma) for s in senses if s.settled_in(True) & cues}:
+            return settled != {key_of(own[0].lemma)}
         rivals = _met([sense for sense in senses if sense not in own], cues, True)
         # A number beside it speaks for a sense that expects one, against those that don't.
         return bool(rivals & NUMERIC_CUES if _met(own, cues, True) & NUMERIC_CUES else rivals)

@@ -47,28 +47,34 @@ _ORDERED = frozenset(
 _AT_TIMES_ORDERED = frozenset(
     {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "kilometr", "stopień", "strona"}
 )
-# In `art. 5 ust. 2 pkt 3`, only the first word takes the sentence's case.
-_REFERENCES = frozenset({"ustęp", "punkt", "pozycja", "numer", "paragraf", "mieszkanie"})
+# A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
+_LABELS = frozenset({"numer", "pozycja", "litera"})
+_SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf", "mieszkanie"}
+_NUMBERED = _SUBDIVISIONS | {"artykuł", "rozdział", "tom", "część", "rysunek", "rycina", "tabela"}
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
-    if (lemma == "litera" and numeral) or (lemma in _REFERENCES and Numeral.BETWEEN in numeral):
-        return (":sg:nom",)
-    if numeral and not is_unit:
-        return ()
-    forms = _after_number(lemma, numeral) if numeral else _ANY
+    after_number = bool(numeral & ~Numeral.NUMBERED)
+    if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
+        is_apposed = lemma in (_SUBDIVISIONS if after_number else () if preposition else _LABELS)
+        if is_apposed:
+            return (":sg:nom",)
+        forms, preposition = _SINGULAR, "" if after_number else preposition
+    elif after_number:
+        forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
+        preposition = preposition if is_unit else ""
+    else:
+        forms = _ANY
     if preposition:
-        cases = {*PREPOSITIONS[preposition]}
+        cases = PREPOSITIONS[preposition]
         governed = {(number, case) for number, case in forms if case in cases}
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
         forms = frozenset(governed) or forms
-    elif Numeral.FEW in numeral and ("sg", "nom") not in forms:
-        forms -= _forms("sg")
     return () if forms == _ANY else tuple(f":{number}:{case}" for number, case in sorted(forms))
 
 
-def _after_number(lemma: str, numeral: Numeral) -> _Forms:
+def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     counted = next((forms for kind, forms in _COUNTED.items() if kind in numeral), _SINGULAR)
     if not numeral & (Numeral.FEW | Numeral.MANY):
         return counted
@@ -76,4 +82,12 @@ def _after_number(lemma: str, numeral: Numeral) -> _Forms:
         return _SINGULAR
     if lemma == "rok":
         return counted | _SINGULAR
-    return counted | _forms("sg", ("loc",)) if lemma in _AT_TIMES_ORDERED else counted
+    may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in (
+        "w",
+        "we",
+        "na",
+        "o",
+        "od",
+        "do",
+    )
+    return counted | _SINGULAR if may_be_ordinal else counted

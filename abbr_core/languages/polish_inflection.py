@@ -6,7 +6,6 @@ Tags are Morfeusz's, one reading each and cut down to what context decides: `sub
 
 from functools import cache, lru_cache
 from itertools import product
-from os.path import commonprefix
 
 from abbr_core.languages.morfeusz import Reading, analyse, generate
 from abbr_core.languages.protocol import Inflection
@@ -64,7 +63,13 @@ def _conjugation(reading: Reading) -> Paradigm:
 
 def _paradigm(forms: list[Reading], like: str) -> Paradigm:
     paradigm: Paradigm = {}
-    for reading in sorted(forms, key=lambda r: (r.is_marked, -len(commonprefix([r.form, like])))):
+
+    def oddness(reading: Reading) -> tuple[bool, bool, bool]:
+        # Of rival forms: `wymieniony` over `wymiony`, and `5 watów` over `5 wat`.
+        unchanged_plural = reading.form == like and ":pl:gen" in reading.tag
+        return reading.is_marked, not reading.form.startswith(like[:-1]), unchanged_plural
+
+    for reading in sorted(forms, key=oddness):
         form = reading.form
         if like[0].isupper():
             form = form.upper() if like.isupper() else form[0].upper() + form[1:]

@@ -27,8 +27,8 @@ class Numeral(IntFlag):
     """A slash."""
     LARGE = auto()
     """Long enough for a year."""
-    BETWEEN = auto()
-    """Another number follows the mention."""
+    NUMBERED = auto()
+    """A number follows the mention, whether or not one goes before."""
 
 
 class Language(Protocol):

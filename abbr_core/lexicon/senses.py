@@ -59,9 +59,7 @@ class Sense:
 
     def needs_in(self, clinical: bool) -> int:
         """`needs`, in a note of that kind; 0 where the sense has no place."""
-        if self.domain == "clinical" and not clinical:
-            return self.settled_by
-        return 0 if self.domain == "general" and clinical else int(self.needs)
+        return 0 if self.domain == ("general" if clinical else "clinical") else int(self.needs)
 
     def settled_in(self, clinical: bool) -> int:
         return self.settled_by & self.needs_in(clinical)

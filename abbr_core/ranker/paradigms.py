@@ -37,14 +37,14 @@ class Paradigms:
         return not counted and not tags.isdisjoint({"subst:pl:nom:m1", "adj:sg:nom:m1"})
 
     def _after(self, lemma: str, numeral: int, preposition: str) -> Ints:
-        """`form_of_tag`, with only the tags that agree with what stands before the lemma."""
+        """`form_of_tag`, with only the forms that agree with what stands before the lemma."""
         form_of_tag = self.of(lemma).form_of_tag
         wanted = self._language.agreeing_tags(lemma, Numeral(numeral), preposition)
         if not wanted:
             return form_of_tag
         agrees = [index for tag, index in self._index.items() if any(w in tag for w in wanted)]
-        narrowed = np.full_like(form_of_tag, -1)
-        narrowed[agrees] = form_of_tag[agrees]
+        # A form keeps all of its tags: the network cannot tell which of them it has learnt.
+        narrowed = np.where(np.isin(form_of_tag, form_of_tag[agrees]), form_of_tag, -1)
         return narrowed if narrowed.max() >= 0 else form_of_tag
 
     def _build(self, lemma: str) -> Paradigm:

@@ -24,6 +24,7 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     )
     mark = tokens.initials(second)
     is_fraction = is_tail & ((mark == ord(",")) | ((mark == ord(".")) & (length != 3)))
+    is_fraction &= (length != 2) | (units > 0) | (tokens.initials(last) != _ZERO)  # `5,00 zł`
     dotted = (tokens.initials(last) == ord(".")) & tokens.glued[last]
     word = tokens.spellings(np.where(dotted, second, last))
     kinds = {
@@ -37,8 +38,10 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     }
     numerals = np.select(list(kinds.values()), list(kinds), 0)
     numerals |= Numeral.LARGE * (is_number & (length > 2))
-    is_numbered = (tokens.kinds(following) == NUMBER) & ~tokens.opens_line(following)
-    numerals |= Numeral.BETWEEN * ((numerals > 0) & is_numbered)
+    is_numbered = tokens.kinds(following) == NUMBER
+    # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
+    is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
+    numerals |= Numeral.NUMBERED * is_numbered
     return numerals
 
 

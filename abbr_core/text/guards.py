@@ -9,6 +9,7 @@ from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
 _DOT = ord(".")
 _MAY_TOUCH_BEFORE = "([{„“\"'‘«»/,;:–—~<>≤≥=+•"
+_REFERENCE_REACH = 12
 _REFERENCES = frozenset(
     """art ust pkt poz nr lit par rozdz artykuł artykułu artykule rozdział rozdziału rozdziale dział
     dziale załącznik załączniku załącznika klasa klasy klasie kl ul al pl os ulicy ryc rys tab
@@ -68,31 +69,26 @@ def _ends_in_dot(mentions: Mentions, places: Ints) -> Bools:
 
 
 def are_labels(mentions: Mentions) -> Bools:
-    """The letter of a list's item (`b.`, `g)`, `lit. m`), or of a number (`art. 5g`)."""
+    """The letter of a list's item (`b.`, `g)`), or of a numbered provision (`art. 5g`)."""
     tokens, labels = mentions.tokens, np.zeros(len(mentions), bool)
     dotted = tokens.initials(mentions.stop - 1) == _DOT
-    which = np.flatnonzero(mentions.end - mentions.start - dotted <= 2)
-    short, dotted = mentions.take(which), dotted[which]
-    single = short.end - short.start - dotted == 1
-    *before, following = short.neighbours(12, 1).T
-    after_number = tokens.kinds(before[-1]) == NUMBER
+    letters = mentions.end - mentions.start - dotted
+    last, following = mentions.neighbours(1, 1).T
+    after_number = tokens.kinds(last) == NUMBER
+    is_year = after_number & (tokens.initials(mentions.first) == ord("r"))
+    single = (letters == 1) & ~is_year
+    closed = dotted | (tokens.initials(following) == ord(")"))
+    glued = after_number & tokens.glued[mentions.first]
 
-    opens_item = tokens.opens_line(short.first) | is_any(tokens.initials(before[-1]), ":;•")
-    hard_wrapped = after_number & (tokens.initials(short.first) == ord("r"))  # a year and its `r.`
-    opens_item &= single & ~hard_wrapped & (dotted | (tokens.initials(following) == ord(")")))
+    opens_item = tokens.opens_line(mentions.first) | is_any(tokens.initials(last), ":;•")
+    labels |= single & closed & (opens_item | (glued & tokens.opens_line(last)))
+    labels[single & dotted] |= _in_sequence(mentions.take(single & dotted))
 
-    suffixes = np.flatnonzero(after_number & tokens.glued[short.first] & (single | ~dotted))
-    nearby = np.stack(before, axis=1)[suffixes]
+    rows = np.flatnonzero((glued & (letters <= 2) & ~is_year) | (after_number & single & ~dotted))
+    nearby = mentions.take(rows).neighbours(_REFERENCE_REACH, 0)
     refers = is_among(tokens.spellings(nearby.ravel()), _REFERENCES).reshape(nearby.shape)
-    is_year = tokens.initials(short.first[suffixes]) == ord("r")
-    suffix = np.zeros(len(short), bool)
-    suffix[suffixes] = ~is_year & (refers[:, -3:].any(1) | (single[suffixes] & refers.any(1)))
-    suffix[suffixes] |= (
-        single[suffixes]
-        & tokens.opens_line(nearby[:, -1])
-        & (dotted[suffixes] | (tokens.initials(following[suffixes]) == ord(")")))
-    )
-    labels[which] = opens_item | suffix | (single & dotted & _in_sequence(short))
+    # A list of provisions names them once: `art. 5a, 5b i 5g`.
+    labels[rows] |= refers[:, -3:].any(axis=1) | ((single & glued)[rows] & refers.any(axis=1))
     return labels
 
 

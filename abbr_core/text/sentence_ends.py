@@ -53,9 +53,15 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     return result
 
 
-def opens_no_name(word: str, language: Language) -> bool:
-    """Whether a capitalised word, being a verb or the like, can only be opening a sentence."""
-    return len(word) > 1 and not _traits(word, language).is_noun_like
+def parts_sentences(word: str, following: str, language: Language) -> bool:
+    """Whether a dot between an ordinary word and a capital is a full stop, as in `Podano lek. Ból`.
+
+    After a rare word (`ul.`) it is one only before a verb or the like, which opens no name.
+    """
+    if len(following) == 1 or not following.isalpha():
+        return False
+    is_ordinary = language.is_common(word) and language.lemma(following).islower()
+    return is_ordinary or not _traits(following, language).is_noun_like
 
 
 class _Word(NamedTuple):
@@ -68,6 +74,8 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     """Whether the capitalised word that is last but one begins a sentence."""
     *before, word, after = words
     traits = _traits(word, language)
+    if after.isdigit() and not language.is_word(word):
+        return False  # `z 2001 r. Nr 12`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after == ".")
     if traits.is_name and (may_lead or not traits.may_be_subject):

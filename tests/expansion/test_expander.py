@@ -1,0 +1,200 @@
+import json
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from abbr_core import Expander
+from abbr_core.errors import UnabbrError
+from abbr_core.text.tokens import tokenize
+
+
+@pytest.fixture(scope="module")
+def expander():
+    return Expander.load("pl")
+
+
+@pytest.fixture
+def dictionary(tmp_path):
+    def write(*lines):
+        path = tmp_path / "site.csv"
+        path.write_text("\n".join(lines), "utf-8")
+        return path
+
+    return write
+
+
+def expanded(expander, text):
+    return expander.expand([text])[0]["expanded_text"]
+
+
+REWRITES = """
+Kupił 2 kg jabłek i 5 kg gruszek. | Kupił 2 kilogramy jabłek i 5 kilogramów gruszek.
+Waży 1 kg, a nie 0,5 kg. | Waży 1 kilogram, a nie 0,5 kilograma.
+Ma 12 m długości i kosztuje 3 tys. zł. | Ma 12 metrów długości i kosztuje 3 tysiące złotych.
+Jechał 120 km/h. | Jechał 120 kilometrów/godzinę.
+Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
+Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
+Stało się to w 2020 r. Potem było gorzej. | Stało się to w 2020 roku. Potem było gorzej.
+W 2020 r. Sejm uchwalił ustawę. | W 2020 roku Sejm uchwalił ustawę.
+Wyjechało 5 tys. Polaków. | Wyjechało 5 tysięcy Polaków.
+Deficyt to 5 proc. PKB. | Deficyt to 5 procent PKB.
+Np. tak mówi prof. Jan Nowak. | Na przykład tak mówi profesor Jan Nowak.
+Mówi dr hab. n. med. Jan Nowak. | Mówi doktor habilitowany nauk medycznych Jan Nowak.
+Rozmawiał z dr. Janem Nowakiem. | Rozmawiał z doktorem Janem Nowakiem.
+Mieszka przy ul.Długiej od 2001r. | Mieszka przy ulicy Długiej od 2001 roku.
+Zgodnie z art. 5 ust. 2 pkt 3 ustawy. | Zgodnie z artykułem 5 ustęp 2 punkt 3 ustawy.
+Pacjent przyjął 5mg leku i.v. | Pacjent przyjął 5 miligramów leku dożylnie.
+Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
+"""
+
+
+@pytest.mark.parametrize("line", REWRITES.strip().splitlines())
+def test_rewrites_running_text(expander, line):
+    text, expected = line.split(" | ")
+    assert expanded(expander, text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Przyszli J. Kowalski, M. P. Nowak, O. Zięba i Cz. Miłosz.",
+        "Są to: a. jabłka, b. gruszki, c. śliwki, d. morele.",
+        "Wybierz:\ng. pierwszą drogę\nm. drugą drogę\n5g) trzecią",
+        "Napisz na jan.r@wp.pl, wejdź na https://onet.pl/art.5/nr lub otwórz dr.pdf i nr_5.txt.",
+        "Brakuje mu Mg, Cd. Ma też niedobór witaminy B12 i K.",
+        "Miał piękny sen. Rano powiedział to im. Zjadł por. Wtedy wyszedł.",
+        "Podano lek. Pacjent zasnął.",
+        "Dostał 5-proc. podwyżkę, a słucha r&b.",
+        "Wylądował w Tel Awiwie, potem w St. Louis.",
+        "Przepis § 40g oraz 40h uchylono.",
+        "The patient was given 5 mg of the drug, e.g. at 5 p.m.",
+    ],
+)
+def test_leaves_alone_what_is_no_abbreviation(expander, text):
+    assert expanded(expander, text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "short"),
+    [
+        ("Jama ustna, gardło: pr", "pr"),
+        ("Odruchy zachowane, pr. Romberga ujemna", "pr."),
+        ("Kontrola w por. Kardiologicznej, bóle ustąpiły", "por."),
+        ("Wątroba nie pow. przy palpacji", "pow."),
+        ("Pacjentka po op. kolana", "op."),
+    ],
+)
+def test_abstains_among_clinical_senses_at_any_threshold(text, short):
+    (row,) = Expander.load("pl", min_confidence=0).expand([text])
+    assert [m["applied"] for m in row["mentions"] if m["short"] == short] == [False]
+
+
+def test_an_unsure_mention_keeps_its_best_guess():
+    (row,) = Expander.load("pl", min_confidence=1).expand(["To było w 2020 r. w maju."])
+    (mention,) = row["mentions"]
+    assert (mention["short"], mention["form"], mention["applied"]) == ("r.", "roku", False)
+    assert [vote["model"] for vote in mention["votes"]] == ["pl"]
+    assert row["expanded_text"] == row["text"]
+
+
+def test_decomposed_accents_expand_alike(expander):
+    text = "Kościół św. Jana dostał 5 zł."
+    decomposed = expanded(expander, unicodedata.normalize("NFD", text))
+    assert unicodedata.normalize("NFC", decomposed) == expanded(expander, text) != text
+
+
+def test_a_dictionary_outranks_the_model_and_is_inflected(dictionary):
+    site = dictionary("short,lemma", "ul.,ulotka", "pcj,pacjent", "dom,domięśniowo")
+    (row,) = Expander.load(dictionary=site).expand(["Dane są w ul. 5 dla pcj. z Łodzi. Ma dom."])
+    assert row["expanded_text"] == "Dane są w ulotce 5 dla pacjenta z Łodzi. Ma dom."
+    reasons = [(m["method"], m["evidence"]) for m in row["mentions"]]
+    assert reasons == [("dictionary", "site.csv:2"), ("dictionary", "site.csv:3")]
+
+
+def test_an_ambiguous_entry_is_not_applied_on_a_guess(dictionary):
+    site = dictionary("short,lemma", "xq,lewy", "xq,prawy")
+    (row,) = Expander.load(dictionary=site).expand(["Boli go bok xq od wczoraj."])
+    assert [(m["applied"], m["method"]) for m in row["mentions"]] == [(False, "dictionary")]
+
+
+def test_a_definition_outranks_a_dictionary_and_a_rule_outranks_both(dictionary, tmp_path):
+    site = dictionary("short,lemma", "MI,mitral insufficiency")
+    notes = ["He had a myocardial infarction (MI). The MI was small.", "The MI was small."]
+    texts = [row["expanded_text"] for row in Expander.load("en", dictionary=site).expand(notes)]
+    assert texts == [
+        "He had a myocardial infarction (MI). The myocardial infarction was small.",
+        "The mitral insufficiency was small.",
+    ]
+    rules = [
+        {
+            "action": "rewrite",
+            "short": "MI",
+            "sense": "myocardial infarction",
+            "to": "heart attack",
+        },
+        {"action": "delete", "short": "MI", "sense": "mitral insufficiency"},
+    ]
+    (tmp_path / "rules.json").write_text(json.dumps({"format_version": 1, "rules": rules}))
+    rows = Expander.load("en", dictionary=site, rules=tmp_path / "rules.json").expand(notes)
+    ruled = [(m["form"], m["method"], m["evidence"]) for row in rows for m in row["mentions"]]
+    assert ruled == [("heart attack", "rule", "rule-1"), (None, "rule", "rule-2")]
+
+
+@pytest.mark.parametrize("notes", ["ok. 5 zł", ["ok. 5 zł", None], ["\ud800"]])
+def test_refuses_what_is_not_a_list_of_texts(expander, notes):
+    with pytest.raises(UnabbrError):
+        expander.expand(notes)
+
+
+PIECES = [
+    *"5 2020 r. zł kg m.in. np. dr hab. prof. Nowak w ul. tys. p. b. km/h . , ( ) NFZ".split(),  # noqa: SIM905
+    *["Narodowy Fundusz Zdrowia (NFZ)", "pacjent", "się", "😀", "\u0301", "\u200d", "ż", "²"],
+    *[" ", " ", " ", " ", "\xa0", "\r\n", "\n"],
+]
+notes = st.lists(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join)
+    | st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join),
+    max_size=4,
+)
+
+
+@settings(max_examples=250)
+@given(notes)
+def test_provenance_is_whole(expander, texts):
+    for text, row in zip(texts, expander.expand(texts), strict=True):
+        result, mentions = row["expanded_text"], row["mentions"]
+        assert row["text"] == text
+        rebuilt, at = "", 0
+        for mention in mentions:
+            written = result[mention["expanded_start"] : mention["expanded_end"]]
+            assert at <= mention["start"]
+            assert text[mention["start"] : mention["end"]] == mention["short"]
+            assert written.strip(" ") == mention["form" if mention["applied"] else "short"]
+            rebuilt, at = rebuilt + text[at : mention["start"]] + written, mention["end"]
+        assert rebuilt + text[at:] == result
+
+        tokens = tokenize([result])
+        spans = [(token["expanded_start"], token["expanded_end"]) for token in row["tokens"]]
+        assert spans == list(zip(tokens.start.tolist(), tokens.end.tolist(), strict=True))
+        for token, (start, end) in zip(row["tokens"], spans, strict=True):
+            if token["mention"] is None:
+                assert result[start:end] == text[token["start"] : token["end"]]
+            else:
+                source = mentions[token["mention"]]
+                assert source["applied"]
+                assert (token["start"], token["end"]) == (source["start"], source["end"])
+                assert source["expanded_start"] <= start < end <= source["expanded_end"]
+
+
+@settings(max_examples=150)
+@given(notes)
+def test_batching_changes_nothing(expander, texts):
+    def sureness(rows):
+        voted = [x for row in rows for m in row["mentions"] for x in (m, *m["votes"])]
+        return [entry.pop("confidence") for entry in voted]
+
+    together, alone = expander.expand(texts), [expander.expand([text])[0] for text in texts]
+    assert sureness(together) == pytest.approx(sureness(alone), abs=1e-4)
+    assert together == alone

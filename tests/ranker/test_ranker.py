@@ -1,0 +1,108 @@
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from abbr_core import Expander
+from abbr_core.errors import UnabbrError
+from abbr_core.models.loading import BUNDLED, load_model
+from abbr_core.text.mentions import Mentions
+from abbr_core.training.examples import EXAMPLES
+from abbr_core.training.ranker.alignment import align
+from abbr_core.training.request import TrainRequest, train
+
+FILLERS = ["dziś", "wczoraj", "znowu", "nadal", "teraz", "ponownie"]
+
+
+def write_examples(path, rows, strategy, copies):
+    chance = random.Random(0)
+    table = [
+        (
+            str(n),
+            str(n),
+            f"{chance.choice(FILLERS)} {left}",
+            short,
+            right,
+            form,
+            lemma,
+            strategy,
+            "train",
+        )
+        for n, (left, short, right, form, lemma) in enumerate(rows * copies)
+    ]
+    pq.write_table(pa.table(list(zip(*table, strict=True)), EXAMPLES), path)
+    return (str(path),)
+
+
+def answers(model, *contexts):
+    found = model.answer(Mentions.from_contexts(*zip(*contexts, strict=True)))
+    return list(zip(found.form.to_pylist(), found.lemma.to_pylist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "form", "lemma", "expected"),
+    [
+        (["ws.", "T."], "w sprawie T.", "w sprawie T.", [("w sprawie",) * 2, ("T.", "")]),
+        (
+            ["m.in.", "św."],
+            "między innymi świętej",
+            "między innymi święty",
+            [("między innymi",) * 2, ("świętej", "święty")],
+        ),
+        (["red.", "A."], "redaktor", "redaktor", None),
+    ],
+)
+def test_a_label_is_shared_among_the_pieces(pieces, form, lemma, expected):
+    assert align(pieces, form, lemma) == expected
+
+
+def test_the_bundled_model_answers_phrases_and_leaves_words():
+    assert answers(
+        load_model("pl"),
+        ("Szkoła ", "im. ks.", " Jana Twardowskiego"),
+        ("Śledztwo ", "ws. T.", " Nowaka trwa"),
+        ("Kupił duży ", "dom.", " Potem go sprzedał"),
+    ) == [("imienia księdza", "imię ksiądz"), ("w sprawie T.",) * 2, ("dom.",) * 2]
+    assert sum(file.stat().st_size for file in (BUNDLED / "pl").iterdir()) <= 12_000_000
+
+
+def test_pretraining_teaches_a_form_that_no_label_shows(tmp_path):
+    seen = [
+        ("patrzył na ", "s.", " z okna", "stodołę", "stodoła"),
+        ("wyszedł ze ", "s.", " z koniem", "stajni", "stajnia"),
+    ]
+    unseen = [("stał za ", "s.", " z widłami", "stodołą", "stodoła")]
+    data = write_examples(tmp_path / "labels.parquet", seen, "poleval", 10)
+    synthetic = write_examples(tmp_path / "synthetic.parquet", seen + unseen, "first", 700)
+    options = {"epochs": "2", "own_epochs": "2"}
+    train(TrainRequest("ranker", data, str(tmp_path / "model"), synthetic, options=options))
+    model = load_model(str(tmp_path / "model"))
+    assert answers(model, seen[1][:3]) == [("stajni", "stajnia")]
+    mention = Mentions.from_contexts(["dziś stał za "], ["s."], [" z widłami"])
+    assert model.inflect(mention, ["stodoła"]) == ["stodołą"]
+    assert not model.shorts  # PolEval's labels earn no trust in clinical notes
+
+
+def test_adapting_learns_a_clinics_senses_and_forgets_nothing(tmp_path):
+    sheet = [
+        ("gardło ", "pr", ", migdałki czyste", "prawidłowe", "prawidłowy"),
+        ("ból kolana ", "pr", " od tygodnia", "prawego", "prawy"),
+        ("pacjent ma ", "xq", " w brzuchu", "xq", "xq"),
+    ]
+    data = write_examples(tmp_path / "sheet.parquet", sheet, "sheet", 15)
+    train(TrainRequest("ranker", data, str(tmp_path / "clinic"), base="pl"))
+    news = ["W 2020 r. gmina wydała ok. 5 mln zł na ul. Długą, m.in. dzięki ks. Nowakowi."]
+    before, after = Expander.load("pl"), Expander.load(tmp_path / "clinic")
+    assert after.expand(news)[0]["expanded_text"] == before.expand(news)[0]["expanded_text"]
+    notes = ["Dziś gardło pr, migdałki czyste", "Znowu ból kolana pr od tygodnia"]
+    assert [row["expanded_text"] for row in after.expand(notes)] == [
+        "Dziś gardło prawidłowe, migdałki czyste",
+        "Znowu ból kolana prawego od tygodnia",
+    ]
+
+
+def test_refuses_a_base_of_another_kind(tmp_path):
+    data = write_examples(tmp_path / "x.parquet", [("a ", "b.", " c", "był", "być")], "sheet", 1)
+    with pytest.raises(UnabbrError, match="Give a ranker"):
+        train(TrainRequest("ranker", data, str(tmp_path / "model"), base="en"))

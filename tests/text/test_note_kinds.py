@@ -1,0 +1,27 @@
+import pytest
+
+from abbr_core.languages import get_language
+from abbr_core.text.note_kinds import clinical_notes, foreign_notes
+from abbr_core.text.tokens import tokenize
+
+
+@pytest.mark.parametrize(
+    ("code", "note", "foreign"),
+    [
+        ("pl", "The patient was given 5 mg and went home.", True),
+        ("pl", "Der Patient wurde mit 5 mg behandelt.", True),
+        ("pl", "Пацієнт отримав 5 mg препарату.", True),
+        ("pl", "Film The Lord of the Rings kosztował ok. 5 mln zł i się zwrócił.", False),
+        ("pl", "Hb 12 g/dl, PLT 250 tys.", False),
+        ("pl", "", False),
+        ("en", "Pacjent otrzymał 5 mg leku i wyszedł.", True),
+        ("en", "Pt c/o SOB, hx of MI.", False),
+    ],
+)
+def test_only_a_plainly_foreign_note_counts(code, note, foreign):
+    assert foreign_notes(tokenize([note]), get_language(code)).tolist() == [foreign]
+
+
+def test_a_few_clinical_words_make_a_note_clinical():
+    notes = ["Gardło: pr", "Sejm przyjął budżet.", "Sejm przyjął budżet. " * 40 + "Pacjent"]
+    assert clinical_notes(tokenize(notes), get_language("pl")).tolist() == [True, False, False]
