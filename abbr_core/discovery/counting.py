@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, is_any
 from abbr_core.synth.prose import Prose, Spans
+from abbr_core.text.guards import within_addresses
+from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
 _SIGNS = ("count", "dotted", "dotted_inside", "titled", "after_number")
@@ -29,16 +31,18 @@ class Words(NamedTuple):
 
 
 def words_of(prose: Prose) -> Words:
-    """Leaves out what lies in e-mail addresses, URLs and identifiers."""
+    """Leaves out what lies in e-mail addresses, URLs, file names and identifiers."""
     tokens = prose.tokens
-    in_address = prose.beside(prose.matches(r"^(@|_|https?|www)$"))
     size = tokens.end - tokens.start
-    words = np.flatnonzero((tokens.kind == WORD) & (size <= _LONGEST_WORD) & ~in_address)
+    words = np.flatnonzero((tokens.kind == WORD) & (size <= _LONGEST_WORD))
     part = prose.matches(r"^(\pL|\p{Ll}\p{Ll})$")[tokens.type_id[words]]
     joined = np.zeros(len(words) + 1, bool)
     joined[1:-1] = part[:-1] & part[1:] & (np.diff(words) == 2) & tokens.glued[words[1:]]
     joined[1:-1] &= prose.dot_follows(words[:-1] + 1)
     spans = Spans(words[~joined[:-1]], words[~joined[1:]] + 1)
+
+    dotted = Mentions(tokens, spans.first, spans.stop + prose.dot_follows(spans.stop))
+    spans = spans.take(~within_addresses(dotted))
 
     several = spans.stop - spans.first > 1
     written = pa.concat_arrays([tokens.types, prose.texts(spans.take(several))])

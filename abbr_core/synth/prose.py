@@ -82,12 +82,6 @@ class Prose:
         found = np.flatnonzero(types[self.tokens.type_id] & (self.tokens.kind == WORD))
         return found[self.stand_alone(Spans(found, found + 1))]
 
-    def beside(self, types: Bools) -> Bools:
-        """Whether each token shares its chunk with a token of these types."""
-        marked = np.zeros(len(self._chunks), bool)
-        marked[self._chunk[types[self.tokens.type_id]]] = True
-        return marked[self._chunk]
-
     def dot_follows(self, stop: Ints) -> Bools:
         """Whether the token at each `stop` is a dot that touches the one before it."""
         tokens = self.tokens
