@@ -5,12 +5,12 @@ a letter earns most at the start of a word, and each word passed over costs some
 of all sites lie end to end, last character first, so a step of the search is a few array passes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from abbr_core.acronyms.brackets import Layout, Sites
+from abbr_core.acronyms.brackets import OPENERS, Layout, Sites, begins_with
 from abbr_core.acronyms.cells import (
     CAPITAL,
     DIGIT,
@@ -22,7 +22,7 @@ from abbr_core.acronyms.cells import (
 )
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
-from abbr_core.text.tokens import Tokens
+from abbr_core.text.tokens import WORD, Tokens
 
 _ROOM = 4096.0  # between the scores of two sites, so that one running maximum serves them all
 
@@ -84,10 +84,47 @@ def _prior(tokens: Tokens, letters: _Letters, sites: Sites, w: Weights) -> Float
     capitals = np.count_nonzero(letters.case == CAPITAL, axis=1)
     shape = np.array([w.no_capital, w.one_capital, 0])[np.minimum(capitals, 2)]
     shape += (letters.count == 1) * w.one_letter + letters.spaced * w.spaced
-    shape += np.count_nonzero(letters.case == SMALL, axis=1) * w.per_small_letter
+    shape += np.minimum(np.count_nonzero(letters.case == SMALL, axis=1), 6) * w.per_small_letter
     shape += np.count_nonzero(letters.case == DIGIT, axis=1) * w.per_digit
     shape += tokens.glued[sites.bracket] * w.glued_bracket
     return shape + letters.count * w.per_letter + np.array(w.layouts)[sites.layout]  # type: ignore[no-any-return]
+
+
+def _coverage(letters: _Letters, cells: Cells, first_cell: Ints, w: Weights) -> Floats:
+    """For a long form that holds all the letters, though perhaps in another order."""
+
+    def bits(plain: Ints) -> Ints:
+        is_letter = (plain >= ord("a")) & (plain <= ord("z"))
+        return np.left_shift(is_letter.astype(np.int32), plain & 31)
+
+    wanted = np.bitwise_or.reduce(bits(letters.plain) * (letters.case > 0), axis=1)
+    spans = np.stack([cells.offsets[:-1], first_cell + 1], axis=1).ravel()
+    held = np.append(bits(cells.plain), 0)
+    anywhere = np.bitwise_or.reduceat(held, spans)[::2]
+    initial = np.bitwise_or.reduceat(held * np.append(cells.is_initial, False), spans)[::2]
+    several = wanted & (wanted - 1) > 0
+    bonus = (wanted & ~initial == 0) * w.all_initials + (wanted & ~anywhere == 0) * w.all_letters
+    # `anandamide (AEA)`: the very last word opens with the first letter, and has the others.
+    first_letter = letters.plain[np.arange(len(bonus)), letters.count - 1]
+    opens = cells.is_initial[first_cell] & (cells.plain[first_cell] == first_letter)
+    one_word = cells.token[first_cell] == cells.token[cells.offsets[:-1]]
+    bonus += (opens & one_word & (wanted & ~anywhere == 0)) * w.one_word
+    return np.where(several, bonus, 0)
+
+
+def _used_again(tokens: Tokens, sites: Sites) -> Bools:
+    """Whether the short form's first word occurs twice in its note."""
+    word = sites.short_first + (tokens.kind[sites.short_first] != WORD)
+    wanted = np.zeros(len(tokens.types), bool)
+    wanted[tokens.type_id.take(word, mode="clip")] = True
+
+    def keys(token: Ints) -> Ints:
+        note = np.searchsorted(tokens.note_tokens, token, "right")
+        return note * len(wanted) + tokens.type_id.take(token, mode="clip")
+
+    seen, own = np.sort(keys(np.flatnonzero(wanted[tokens.type_id]))), keys(word)
+    again = np.searchsorted(seen, own, "right") - np.searchsorted(seen, own) > 1
+    return again & (tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1)  # type: ignore[no-any-return]
 
 
 def align(
@@ -96,17 +133,14 @@ def align(
     """The log odds that each site is a definition, and the first token of its long form."""
     score, first = _align(tokens, sites, function_words, w, reordered=False)
     # `intracellular pH (pHi)`, `myotonic dystrophy (DM)`: try the last letter, or part, first.
-    again = np.flatnonzero((score < 4) & (sites.layout == Layout.SHORT_IN_BRACKETS))
+    subscript = begins_with(OPENERS, tokens, sites.short_first)  # `[Ca2+]i`
+    again = np.flatnonzero(((score < 4) | subscript) & (sites.layout == Layout.SHORT_IN_BRACKETS))
     if len(again):
         other, other_first = _align(tokens, sites.take(again), function_words, w, reordered=True)
         # Letters in their order are better evidence than the scores alone say.
-        other = np.round(other + w.reordered, 2)
         better = other > score[again] + (score[again] > 0)
-        score[again[better]], first[again[better]] = (
-            other[better],
-            other_first[better],
-        )
-    return score, first
+        score[again[better]], first[again[better]] = other[better], other_first[better]
+    return np.round(score + _used_again(tokens, sites) * w.used_again, 2), first
 
 
 def _align(
@@ -114,23 +148,25 @@ def _align(
 ) -> tuple[Floats, Ints]:
     letters = _letters_of(tokens, sites)
     order = np.argsort(-letters.count, kind="stable")
-    letters, sites = (
-        _Letters(*(column[order] for column in vars(letters).values())),
-        sites.take(order),
-    )
+    letters, sites = _Letters(*(c[order] for c in vars(letters).values())), sites.take(order)
     if reordered:
-        rows = np.arange(len(sites))[:, None]
-        last = sites.short_stop - 1
-        shift = np.where(last > sites.short_first, tokens.end[last] - tokens.start[last], 1)
-        columns = (np.arange(letters.plain.shape[1]) + shift[:, None]) % np.maximum(
-            letters.count, 1
-        )[:, None]
-        inside = letters.case > 0
-        letters.plain[:], letters.case[:] = (
-            letters.plain[rows, columns],
-            letters.case[rows, columns] * inside,
-        )
+        letters = _rotated(tokens, sites, letters)
     cells = cells_of(tokens, sites, letters.count, function_words, w)
     score, cell = _search(letters, cells, w)
+    score += _prior(tokens, letters, sites, w) + _coverage(letters, cells, cell, w)
+    # Where brackets bound a long form, a word passed over is less of a doubt.
+    words = np.clip(cells.passed[cell] / w.skip_word - 2, 0, 6)
+    enclosed = sites.layout >= Layout.LONG_IN_BRACKETS
+    score += words * enclosed * w.enclosed_word
     back = np.argsort(order)
-    return np.round(score + _prior(tokens, letters, sites, w), 2)[back], cells.token[cell][back]
+    return np.round(score + reordered * w.reordered + w.overall, 2)[back], cells.token[cell][back]
+
+
+def _rotated(tokens: Tokens, sites: Sites, letters: _Letters) -> _Letters:
+    last = sites.short_stop - 1
+    shift = np.where(last > sites.short_first, tokens.end[last] - tokens.start[last], 1)
+    columns = np.arange(letters.plain.shape[1]) + shift[:, None]
+    cells = np.arange(len(sites))[:, None], columns % np.maximum(letters.count, 1)[:, None]
+    return replace(
+        letters, plain=letters.plain[cells], case=letters.case[cells] * (letters.case > 0)
+    )

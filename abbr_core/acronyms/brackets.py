@@ -1,5 +1,6 @@
 """Finds the places around each pair of brackets where a short and a long form may stand."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -8,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints
-from abbr_core.text.tokens import SYMBOL, WORD, Tokens
+from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
-MAX_SHORT_TOKENS = 7
-MAX_SHORT_CHARACTERS = 16
+MAX_SHORT_TOKENS = 8
+MAX_SHORT_CHARACTERS = 20
 
 
 def character_table(characters: str) -> Bools:
@@ -24,9 +25,10 @@ def character_table(characters: str) -> Bools:
 OPENERS, CLOSERS = character_table("(["), character_table(")]")
 _SEPARATORS = character_table(",;:")
 _QUOTES = character_table("\"'‘’“”„«»")
-_SHORT_FORM = (
-    r"^(?:[\pL\d]|\[[\pL\d+]+\])(?:[\pL\pM\d.&/'’+‐‑–-]|\([\pL\d+/-]+\))*"
-    r"(?: [\pL\d][\pL\pM\d-]*)?$"
+_LOOSE_ENDS = character_table("\"'‘’“”„«»,-")
+_SHORT_FORM = re.compile(
+    r"(?:[^\W_]|\[[\w+]+\])(?:[\w.&/:%'’+‐‑–-]|,\d|\([\w+/.-]+\))*"
+    r"(?: (?:\d+|alpha|beta|gamma))?(?: \w[\w/-]*)?"
 )
 # What may stand between a bracket and the short form, or the long form, that it introduces.
 _CUES = pa.array(
@@ -35,7 +37,7 @@ _CUES = pa.array(
      "zwany", "zwanych", "zwanym", "zwaną", ":"]
 )  # fmt: skip
 
-_CONJUNCTIONS = pa.array(["or", "also", "lub", "albo"])
+_COORDINATORS = pa.array(["and", "to", "versus", "vs", "i", "oraz"])
 
 
 class Layout(IntEnum):
@@ -43,11 +45,13 @@ class Layout(IntEnum):
     """`long form (SF)`"""
     SHORT_OPENS_BRACKETS = 1
     """`long form (SF; n = 12)`"""
-    LONG_IN_BRACKETS = 2
+    SHORT_GOES_ON = 2
+    """`long form (SF or another name)`"""
+    LONG_IN_BRACKETS = 3
     """`SF (long form)`"""
-    LONG_THEN_SHORT = 3
+    LONG_THEN_SHORT = 4
     """`(long form, SF)`"""
-    SHORT_THEN_LONG = 4
+    SHORT_THEN_LONG = 5
     """`(SF, long form)`"""
 
 
@@ -93,20 +97,39 @@ def find_sites(tokens: Tokens) -> Sites:
     word_before = _word_start(tokens, opener, note_first)
     words_before = _word_start(tokens, word_before, note_first)
 
-    # `(SF or another name)`
     first_space = inside + 1
-    for _ in range(2):
+    for _ in range(4):
         first_space += tokens.glued.take(first_space, mode="clip")
-    goes_on = first_space + 1 < first_cut
+    goes_on = (first_space + 1 < first_cut) & (
+        tokens.end.take(first_space - 1, mode="clip") - tokens.start[inside] > 1
+    )
+    goes_on &= tokens.initials(inside) < ord("a")
     at = first_space[goes_on]
-    goes_on[goes_on] = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _CONJUNCTIONS)
+    second_name = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _COORDINATORS)
+    goes_on[goes_on] = ~tokens.glued[at] & ~second_name.to_numpy(zero_copy_only=False)
+    first_slash = _next(symbols[characters == ord("/")], inside, closer)
 
     cut, plain = first_cut < closer, np.ones(len(opener), bool)
     wordy, listed = first_cut - inside > 1, first_cut < clause_end
     proposals = [
         (~cut, Layout.SHORT_IN_BRACKETS, inside, closer, note_first, opener),
         (cut, Layout.SHORT_OPENS_BRACKETS, inside, first_cut, note_first, opener),
-        (goes_on, Layout.SHORT_OPENS_BRACKETS, inside, first_space, note_first, opener),
+        (
+            goes_on,
+            Layout.SHORT_GOES_ON,
+            inside,
+            first_space,
+            note_first,
+            opener,
+        ),
+        (
+            (first_slash < first_space) & (tokens.initials(inside) < ord("a")),
+            Layout.SHORT_GOES_ON,
+            inside,
+            first_slash,
+            note_first,
+            opener,
+        ),
         (plain, Layout.LONG_IN_BRACKETS, word_before, opener, inside, first_cut),
         (listed, Layout.LONG_IN_BRACKETS, word_before, opener, inside, clause_end),
         (wordy, Layout.LONG_IN_BRACKETS, words_before, opener, inside, first_cut),
@@ -175,19 +198,26 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
     quoted = begins_with(_QUOTES, tokens, sites.short_first)
     sites.short_first[:] += quoted
     sites.short_stop[:] -= quoted & begins_with(_QUOTES, tokens, sites.short_stop - 1)
-    sites.long_stop[:] -= begins_with(_QUOTES, tokens, sites.long_stop - 1)
+    sites.long_stop[:] -= begins_with(_LOOSE_ENDS, tokens, sites.long_stop - 1)
     sites = sites.take(
         (sites.short_first < sites.short_stop) & (sites.long_floor < sites.long_stop)
     )
 
     start, end = tokens.start[sites.short_first], tokens.end[sites.short_stop - 1]
     has_word = (tokens.kind[sites.short_first] == WORD) | (sites.short_stop - sites.short_first > 1)
+    # Most brackets hold figures, such as `(n = 12)`, where no long form could end.
+    ends = np.maximum(sites.long_stop[:, None] - np.arange(1, 6), sites.long_floor[:, None])
+    is_word = (tokens.kind[ends] == WORD) & (tokens.end[ends] - tokens.start[ends] > 2)
+    has_word &= is_word.any(axis=1) | (sites.layout == Layout.SHORT_IN_BRACKETS)
     keep = np.flatnonzero(has_word & (end - start <= MAX_SHORT_CHARACTERS))
-    shorts = tokens.slices(start[keep], end[keep])
-    shaped = pc.match_substring_regex(shorts, _SHORT_FORM).to_numpy(zero_copy_only=False)
+    shorts = compose(tokens.slices(start[keep], end[keep]))
+    shaped = np.array([bool(_SHORT_FORM.fullmatch(short)) for short in shorts.to_pylist()], bool)
     capital = pc.not_equal(pc.utf8_lower(shorts), shorts).to_numpy(zero_copy_only=False)
-    # `protein (gene product)` is a gloss, but `base pairs (bp)` is a definition.
-    alone = (sites.layout[keep] == Layout.SHORT_IN_BRACKETS) & (end - start <= 5)[keep]
-    return sites.take(
-        keep[shaped & (capital | (alone & (tokens.kind[sites.short_first[keep]] == WORD)))]
-    )
+    sites = sites.take(keep[shaped])
+    # In lower case, `protein (gene product)` is a gloss, but `base pairs (bp)` is a definition.
+    one_word = sites.short_stop - sites.short_first == 1
+    initial, length = tokens.initials(sites.short_first), (end - start)[keep[shaped]]
+    alone = (sites.layout == Layout.SHORT_IN_BRACKETS) & (initial > ord("9")) & (length <= 8)
+    spelled = (sites.layout == Layout.LONG_IN_BRACKETS) & one_word & (length > 2) & (length <= 6)
+    spelled &= initial == tokens.initials(sites.long_floor) | 0x20
+    return sites.take(capital[shaped] | alone | spelled)

@@ -8,13 +8,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import CLOSERS, OPENERS, Layout, Sites, character_table
+from abbr_core.acronyms.brackets import (
+    CLOSERS,
+    OPENERS,
+    Layout,
+    Sites,
+    begins_with,
+    character_table,
+)
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
 
 IMPOSSIBLE = -1000.0
 _MAX_LONG_TOKENS, _MAX_WORD_LENGTH = 48, 60
+_COMPOUND_LENGTH = 14
 SMALL, CAPITAL, DIGIT = 1, 2, 3
 _GREEK = dict(zip("αβγδεζηθκλμπστω", "abgdezetklmpsto", strict=True))
 _NUMBER_WORDS = pa.array(
@@ -26,8 +34,16 @@ _LINKS = pa.array(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "per", "the", "to", "with",
      "dla", "do", "ds", "i", "im", "na", "nad", "o", "od", "oraz", "przeciw", "przy", "w", "z"]
 )  # fmt: skip
+# A long form often ends in a word that its short form leaves unsaid.
+_GENERIC = pa.array(
+    ["acid", "activity", "analysis", "assay", "cell", "cells", "complex", "concentration",
+     "concentrations", "disease", "domain", "enzyme", "family", "gene", "genes", "group", "ion",
+     "ions", "isoform", "level", "levels", "line", "method", "mice", "patients", "protein",
+     "proteins", "rats", "scale", "score", "subunit", "syndrome", "system", "technique", "test"]
+)  # fmt: skip
 _VOWELS, _PREFIX_ENDS = character_table("aeiou"), character_table("oyi")
 _NEWLINES, _APOSTROPHES = character_table("\r\n"), character_table("'’")
+_LAST_MARKS = character_table("+.")
 _STOPS, _BARRIERS = character_table("."), character_table(";?!=<>%•|")
 
 
@@ -55,6 +71,8 @@ class Cells:
     """What a letter earns by matching here."""
     finish: Floats
     """What it costs to have the long form begin here."""
+    passed: Floats
+    """The part of that which is for the words on the way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +88,7 @@ class _Words:
     """What a number word stands for; otherwise 0."""
     skip: Floats
     initial: Floats
+    passed: Floats
     finish: Floats
 
 
@@ -91,6 +110,7 @@ def cells_of(
     gain = np.where(_VOWELS.take(plain, mode="clip"), w.inner_vowel, w.inner_consonant)
     after_prefix = np.append(_PREFIX_ENDS.take(plain[1:], mode="clip"), False)
     gain[after_prefix & (place_in_word >= 2)] = w.inner_after_prefix
+    gain += (spelled >= _COMPOUND_LENGTH)[owner] * w.inner_of_compound
     gain[case_of.take(characters, mode="clip") >= CAPITAL] = w.inner_capital
     # `finish` charges for every word passed, so matching a word's initial pays that back.
     initials = bounds[1:][words.reachable] - 1
@@ -106,7 +126,7 @@ def cells_of(
     finish = words.finish[owner] + ~is_initial * w.start_inside_word
     finish[bounds[words.heads]] = IMPOSSIBLE
     offsets = np.append(bounds[words.heads], len(owner))
-    return Cells(offsets, words.token[owner], plain, is_initial, gain, finish)
+    return Cells(offsets, words.token[owner], plain, is_initial, gain, finish, words.passed[owner])
 
 
 def _words_of(
@@ -125,22 +145,31 @@ def _words_of(
     first, length = tokens.code_points[start], tokens.end[token] - start
     closes = CLOSERS.take(first, mode="clip")
     depth = running(closes.astype(np.int8) - OPENERS.take(first, mode="clip"))
-    known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words])
+    known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words, _GENERIC])
     entry = pc.index_in(tokens.lower_types, known).fill_null(-1).to_numpy()[tokens.type_id[token]]
     joined = tokens.glued[token] & (token > sites.long_floor[site])
-    # `A` in `vitamin A` is a name, not an article.
-    function = (entry >= len(_NUMBER_WORDS)) & ~((length == 1) & (first < ord("a")))
+    # The `A` of `vitamin A` and the `Over` of `Over Thirty Month` are parts of names.
+    is_link = entry < len(_NUMBER_WORDS) + len(_LINKS)
+    named = (first < ord("a")) & ((length == 1) | ~is_link)
+    is_generic = entry >= len(known) - len(_GENERIC)
+    function = (entry >= len(_NUMBER_WORDS)) & ~is_generic & ~named
 
     skip = np.where(joined, w.skip_after_hyphen, w.skip_word)
     skip[heads] = np.maximum(skip[heads], w.skip_last_word)
+    skip[heads[is_generic[heads]]] = w.skip_generic_word
     skip[function] = w.skip_function_word
-    skip[function & (entry >= len(_NUMBER_WORDS) + len(_LINKS))] = w.skip_clause_word
+    skip[function & ~is_link] = w.skip_clause_word
     skip[kind == NUMBER] = w.skip_number
     skip[depth > 0] = w.skip_in_brackets
     skip[kind == SYMBOL] = 0
     passing = skip + _punctuation(tokens, token, first, depth, w)
     passing[heads] = function[heads] * w.end_at_function_word + skip[heads]
-    ends_in_mark = (kind[heads] == SYMBOL) & ~closes[heads] & (first[heads] != ord("+"))
+    ends_in_mark = (
+        (kind[heads] == SYMBOL) & ~closes[heads] & ~_LAST_MARKS.take(first[heads], mode="clip")
+    )
+    ends_in_mark |= _STOPS.take(first[heads], mode="clip") & (
+        tokens.end[token[heads] - 1] - tokens.start[token[heads] - 1] > 4
+    )
     passing[heads[ends_in_mark]] = IMPOSSIBLE
     passed = running(passing)
 
@@ -159,14 +188,18 @@ def _words_of(
     initial += (depth > 0) * w.match_in_brackets
     reachable = (kind != SYMBOL) & (passed > w.skip_word * (letter_count[site] + 4))
     digit = np.where((entry >= 0) & (entry < len(_NUMBER_WORDS)), entry % 9 + 1, 0)
-    return _Words(token, heads, reachable, digit, skip, initial, finish)
+    return _Words(token, heads, reachable, digit, skip, initial, passed, finish)
 
 
 def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Weights) -> Floats:
     """The cost of running back over each token, if it ends a clause, a sentence or a line."""
     cost = np.zeros(len(token))
     apart = ~tokens.glued[token + 1]
-    cost[(first == ord(",")) & apart] = w.skip_comma
+    commas = np.flatnonzero((first == ord(",")) & apart)
+    ends_item = begins_with(
+        CLOSERS, tokens, token[commas] - 1
+    )  # `one name (ON), another name (AN)`
+    cost[commas] = np.where(ends_item, w.skip_possible_end, w.skip_comma)
     cost[(first == ord(":")) & apart] = w.skip_possible_end
     cost[(_BARRIERS.take(first, mode="clip") & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
 

@@ -18,10 +18,14 @@ from abbr_core.text.tokens import Tokens, compose
 _WEIGHTS = Weights()
 # The locants and prefixes of a chemical name belong to it, though no letter stands for them.
 _PLAIN_WORD = re.compile(
-    r"(?<![^\W\d_])(?!(?:alpha|beta|gamma|delta|trans|cis|tert|bis)\b)[^\W\d_]{3,}"
+    r"(?i)(?<![^\W\d_])(?!(?:alpha|beta|gamma|delta|trans|cis|tert|bis)\b)[^\W\d_]{3,}"
 )
 _PARTS = re.compile(r"[\s()\[\],]")
 _NOT_A_PREFIX = re.compile(r"\.$|[A-Z]{2}s?\)")
+_IN_WORDS = re.compile(r"[a-zß-ž]{3}|[^\W\d]{3}[\s-]+[^\W\d]{3}|[^\W\d]{8}")
+_COUNTED_WORDS = pa.array(["type", "class", "group", "phase", "vitamin"])
+_IN_NAMES = frozenset({"all", "no", "not", "only", "very"})
+_QUOTES = "\"'‘“„«"
 _MAX_PREFIX_TOKENS = 24
 
 
@@ -46,7 +50,7 @@ def find_definitions(
     sites = find_sites(tokens)
     score, long_first = np.zeros(0), sites.long_floor
     if len(sites):
-        function_words = pa.array(list(language.function_words), pa.string())
+        function_words = pa.array(list(language.function_words - _IN_NAMES), pa.string())
         score, long_first = align(tokens, sites, function_words, weights)
         likely = score > 0
         sites, score, long_first = sites.take(likely), score[likely], long_first[likely]
@@ -56,12 +60,12 @@ def find_definitions(
     found = Definitions(short, long, (1 / (1 + np.exp(-1.5 - score))).astype(np.float32))
     if not len(found):
         return found
-    sound = np.flatnonzero(_says_more(found))
+    pairs = list(zip(*(compose(side.short).to_pylist() for side in (short, long)), strict=True))
+    sound = np.flatnonzero([_says_more(*pair) for pair in pairs])
     if language.code == "pl":
         from abbr_core.acronyms.polish_names import is_definition
 
-        texts = (compose(side.take(sound).short).to_pylist() for side in (short, long))
-        sound = sound[[is_definition(*pair, language) for pair in zip(*texts, strict=True)]]
+        sound = sound[[is_definition(*pairs[index], language) for index in sound]]
     by_bracket = sound[np.lexsort((-score[sound], sites.bracket[sound]))]
     best = by_bracket[np.unique(sites.bracket[by_bracket], return_index=True)[1]]
     return found.take(best[np.unique(sites.short_first[best], return_index=True)[1]])
@@ -76,36 +80,38 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
         while start > floor and tokens.glued[start]:
             start -= 1
         prefix = tokens.text[tokens.start[start] : tokens.start[at]]
-        if prefix[0] in "\"'‘“„«" or (
-            prefix[0] in "([" and _unclosed(tokens, start, sites.long_stop[site])
+        stop = sites.long_stop[site]
+        while prefix and (
+            prefix[0] in _QUOTES or (prefix[0] in "([" and _unclosed(tokens, start, stop))
         ):
             start, prefix = start + 1, prefix[1:]
         if _NOT_A_PREFIX.search(prefix):
             continue
         chemical = not _PLAIN_WORD.search(prefix) or (prefix[0].isdigit() and "," in prefix)
-        if chemical or _unclosed(tokens, at, sites.long_stop[site]):
+        if chemical or _unclosed(tokens, at, stop):
             first[site] = start
+    # `type 2 diabetes`: a lone letter or number needs the word that it counts.
+    lone = np.flatnonzero(
+        (tokens.end[first] - tokens.start[first] <= 2) & (first > sites.long_floor)
+    )
+    before = tokens.slices(tokens.start[first[lone] - 1], tokens.end[first[lone] - 1])
+    first[lone] -= pc.is_in(pc.utf8_lower(before), _COUNTED_WORDS).to_numpy(zero_copy_only=False)
     return first
 
 
 def _unclosed(tokens: Tokens, first: int, stop: int) -> bool:
-    text = tokens.text[tokens.start[first] : tokens.end[stop - 1]]
+    return _is_unbalanced(tokens.text[tokens.start[first] : tokens.end[stop - 1]])
+
+
+def _is_unbalanced(text: str) -> bool:
     return text.count("(") + text.count("[") != text.count(")") + text.count("]")
 
 
-def _says_more(found: Definitions) -> Bools:
-    """Whether a long form is longer than its short form, has its brackets whole and is in words."""
-    short, long = found.short, found.long
-    longer = long.end - long.start > short.end - short.start + 2
-    opened, closed = (pc.count_substring_regex(long.short, p) for p in (r"[(\[]", r"[)\]]"))
-    whole = pc.and_(pc.equal(opened, closed), pc.match_substring_regex(long.short, r"\pL{3}"))
-    pairs = zip(short.short.to_pylist(), long.short.to_pylist(), strict=True)
-    repeats = [s in text and len(s) > 1 and _repeats(s, text) for s, text in pairs]
-    return longer & whole.to_numpy(zero_copy_only=False) & ~np.array(repeats)  # type: ignore[no-any-return]
-
-
-def _repeats(short: str, long: str) -> bool:
-    """`BSA (BSA0.5)` and `DC vaccine (DC)` explain nothing."""
-    return short in _PARTS.split(long) or (
-        long.startswith(short) and short.isupper() and " " not in long
-    )
+def _says_more(short: str, long: str) -> bool:
+    """`BSA (BSA0.5)`, `DC vaccine (DC)` and `RAG1 (RAG2)` explain nothing."""
+    if len(long) <= len(short) + 1 or not _IN_WORDS.search(long) or _is_unbalanced(long):
+        return False
+    if short not in long or len(short) == 1:
+        return True
+    extends = long.startswith(short) and short.isupper() and " " not in long
+    return not extends and short not in _PARTS.split(long)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
+import pyarrow.compute as pc
 
 from abbr_core.acronyms.brackets import begins_with, character_table
 from abbr_core.acronyms.lemmas import words_at
@@ -49,16 +50,21 @@ def fitted_forms(
 
 def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     """Whether a neighbour already says part of it (`MCP joints`), or numbers it (`Figure 3D`)."""
-    words = words_at(mentions.tokens, mentions.neighbours(1, 1))
-    return np.fromiter(map(_doubles, words[::2], lemmas, words[1::2]), bool, len(lemmas))
+    words = pc.utf8_lower(mentions.tokens.spellings(mentions.neighbours(1, 1).ravel())).to_pylist()
+    rows = zip(words[::2], words[1::2], map(_outer_words, lemmas), strict=True)
+    return np.array(
+        [before in left or after in right for before, after, (left, right) in rows], bool
+    )
 
 
 @lru_cache(maxsize=1 << 15)
-def _doubles(before: str, lemma: str, after: str) -> bool:
-    words = [singular_word(word) for word in lemma.lower().split()]
-    before, after = singular_word(before.lower()), singular_word(after.lower())
-    repeated = len(words) > 1 and (after == words[-1] or before in (words[0], words[-1]))
-    return repeated or before in _LABELLED
+def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that would double a long form's own before it, and after it."""
+    words = lemma.lower().split()
+    if len(words) < 2:
+        return _LABELLED, frozenset()
+    last = frozenset({singular_word(words[-1]), plural(words[-1])})
+    return last | _LABELLED | {words[0]}, last
 
 
 def _counted(mentions: Mentions) -> Bools:

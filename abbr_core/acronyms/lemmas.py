@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from abbr_core.arrays import Ints
 from abbr_core.languages.english import singular
 from abbr_core.languages.protocol import Language
@@ -20,11 +18,7 @@ _LONGER_THAN_NAMES = 11
 
 def words_at(tokens: Tokens, places: Ints) -> list[str]:
     """The tokens at `places`; empty for -1."""
-    flat = places.ravel()
-    start = tokens.start[flat]
-    words: list[str] = compose(
-        tokens.slices(start, np.where(flat < 0, start, tokens.end[flat]))
-    ).to_pylist()
+    words: list[str] = tokens.spellings(places.ravel()).to_pylist()
     return words
 
 

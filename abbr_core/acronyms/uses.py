@@ -19,6 +19,9 @@ from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
 _HYPHENS, _JOINERS = character_table("-‐‑"), character_table("_@\\")
+_NUMBERED = re.compile(
+    r"\d|\b(?:[IVX]+|one|two|three|first|second|third)\b|(?:di|tri|tetra)[a-z]{3}"
+)
 _DOUBTFUL = 0.3
 _DEFINED_TWICE = 0.9
 
@@ -144,9 +147,15 @@ def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language
         [_DEFINED_TWICE if len(senses[key]) > 1 else 1 for key in group.tolist()], float
     )
     for index, short in enumerate(used.short.short.to_pylist()):
-        if len(short) == 1 or (short[1:].islower() and language.is_common(short)):
+        is_word = short[1:].islower() and language.is_common(short)
+        if len(short) == 1 or is_word or _loses_number(short, lemmas[index]):
             trust[index] = _DOUBTFUL
     return trust
+
+
+def _loses_number(short: str, lemma: str) -> bool:
+    """`FGF-22` is not just any `fibroblast growth factor`."""
+    return short[-1].isdigit() and not _NUMBERED.search(lemma)
 
 
 def _shouted_word(mentions: Mentions, language: Language) -> Bools:
