@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import pyarrow as pa
@@ -85,6 +85,9 @@ class Planner:
             **self.job.settings(),
         }
         recipe = Recipe(self.job.name, json.loads(json.dumps(settings)))
+        only_rejects = not any(group.counters.get("rows") for group in self.manifest.groups)
+        if only_rejects and old.fingerprint != recipe.fingerprint:
+            self.options = replace(self.options, reprocess=True)  # The cure for a wrong field.
         convertible = self.job.row_per_note and all(g.has_text for g in self.manifest.groups)
         replacing = self.options.reprocess and (self.options.prune or convertible)
         if self.manifest.groups and old.job != recipe.job and not replacing:

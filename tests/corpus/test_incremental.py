@@ -148,6 +148,14 @@ def test_a_spoiled_file_adds_and_removes_no_rows(fault, reprocess, split_bytes, 
     assert not (out.path / "_staging").exists()
 
 
+def test_settings_may_change_while_all_was_rejected(write_notes, out):
+    path = write_notes("a.jsonl", [{"body": "raz"}])
+    with pytest.raises(UnabbrError, match="--text-field"):
+        out.run(path)
+    out.run(path, text_field="body")
+    assert (out.rows("text"), out.rejects()) == (["raz"], [])
+
+
 def test_an_emptied_file_keeps_its_rows_unless_pruned(write_notes, out):
     out.run(write_notes("a.jsonl", 3))
     with pytest.raises(UnabbrError, match=r"a\.jsonl: now empty.*--prune"):

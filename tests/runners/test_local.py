@@ -104,8 +104,8 @@ def test_killed_at_any_moment(seed, launch, notes, out):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_stops_cleanly(number, launch, out):
-    job = launch()
+def test_stops_cleanly(number, launch, write_notes, out):
+    job = launch(write_notes("more.jsonl", 5 * NOTES))
     wait_until(out.stamps, job)
     family = job.children(recursive=True)
     os.killpg(job.pid, number) if number == signal.SIGINT else job.send_signal(number)
