@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.cutting import PIECES, Cut
@@ -41,20 +42,9 @@ def commit(folder: Folder, manifest: Manifest, plan: Plan, options: CorpusOption
     """Updates `manifest`, and returns the changes held back: they would spoil good rows."""
     run = manifest.last_run
     outcomes = [_outcome(folder, change, run.run_id) for change in plan.changes]
-    known, faults = manifest.inputs, []
-    for outcome in outcomes:
-        pairs = [(r, known[r.uri]) for g in outcome.groups for r in g.inputs if r.uri in known]
-        worse = (new for new, old in pairs if _is_worse(new, old))
-        emptied = [
-            f"{shown(new.uri)}: now empty, as a failed export leaves a file. The folder keeps the "
-            "rows that it had. If they are meant to go, pass --prune."
-            for new, old in pairs
-            if old.size and not new.size and not options.prune
-        ]
-        faults.append(
-            outcome.unreadable + emptied + over_share(worse, options.max_reject_share, None)
-        )
-        run.errors += faults[-1]
+    known = manifest.inputs
+    faults = [_faults(outcome, known, plan, options) for outcome in outcomes]
+    run.errors += chain(*faults)
 
     groups = {group.name: group for group in manifest.groups}
     held, added = [], []
@@ -77,6 +67,23 @@ def commit(folder: Folder, manifest: Manifest, plan: Plan, options: CorpusOption
     run.workers_used = len({worker for outcome in outcomes for worker in outcome.workers})
     run.committed = True
     return replace(plan, changes=held)
+
+
+def _faults(
+    outcome: _Outcome, known: Mapping[str, InputRecord], plan: Plan, options: CorpusOptions
+) -> list[str]:
+    """Why a change should not take the place of older rows."""
+    faults = list(outcome.unreadable)
+    for new in (record for group in outcome.groups for record in group.inputs):
+        old = known.get(new.uri)
+        if _is_worse(new, old) if old else plan.all_or_nothing:
+            faults += over_share([new], options.max_reject_share, None)
+        if old and old.size and not new.size and not options.prune:
+            faults.append(
+                f"{shown(new.uri)}: now empty, as a failed export leaves a file. The folder keeps "
+                "the rows that it had. If they are meant to go, pass --prune."
+            )
+    return faults
 
 
 def _is_worse(new: InputRecord, old: InputRecord) -> bool:
@@ -102,9 +109,8 @@ def _outcome(folder: Folder, change: Change, run_id: str) -> _Outcome:
             for index, record in enumerate(group.inputs):
                 record.records += receipt.records[index]
                 record.rejects += receipt.rejects[index]
-                record.first_reject = record.first_reject or receipt.first_rejects.get(
-                    record.uri, ""
-                )
+                first = receipt.first_rejects.get(record.uri, "")
+                record.first_reject = record.first_reject or first
         group.counters = dict(counters)
         group.inputs = [record for record in group.inputs if record.uri not in unreadable]
         outcome.groups += [group] if group.inputs else []

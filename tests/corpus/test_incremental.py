@@ -156,6 +156,13 @@ def test_settings_may_change_while_all_was_rejected(write_notes, out):
     assert (out.rows("text"), out.rejects()) == (["raz"], [])
 
 
+def test_overwriting_with_a_spoiled_file_keeps_the_old_rows(write_notes, out):
+    out.run(write_notes("a.jsonl", 3))
+    with pytest.raises(UnabbrError, match="keeps the rows that it had"):
+        out.run(write_notes("b.jsonl", [b"<html>"]), reprocess=True, prune=True)
+    assert out.rows("id") == ids(a=3)
+
+
 def test_an_emptied_file_keeps_its_rows_unless_pruned(write_notes, out):
     out.run(write_notes("a.jsonl", 3))
     with pytest.raises(UnabbrError, match=r"a\.jsonl: now empty.*--prune"):
