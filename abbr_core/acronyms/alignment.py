@@ -22,7 +22,7 @@ from abbr_core.acronyms.cells import (
 )
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
-from abbr_core.text.tokens import WORD, Tokens
+from abbr_core.text.tokens import Tokens
 
 _ROOM = 4096.0  # between the scores of two sites, so that one running maximum serves them all
 
@@ -95,7 +95,7 @@ def _coverage(letters: _Letters, cells: Cells, first_cell: Ints, w: Weights) -> 
 
     def bits(plain: Ints) -> Ints:
         is_letter = (plain >= ord("a")) & (plain <= ord("z"))
-        return np.left_shift(is_letter.astype(np.int32), plain & 31)
+        return is_letter.astype(np.int32) << (plain & 31)
 
     wanted = np.bitwise_or.reduce(bits(letters.plain) * (letters.case > 0), axis=1)
     spans = np.stack([cells.offsets[:-1], first_cell + 1], axis=1).ravel()
@@ -112,21 +112,6 @@ def _coverage(letters: _Letters, cells: Cells, first_cell: Ints, w: Weights) -> 
     return np.where(several, bonus, 0)
 
 
-def _used_again(tokens: Tokens, sites: Sites) -> Bools:
-    """Whether the short form's first word occurs twice in its note."""
-    word = sites.short_first + (tokens.kind[sites.short_first] != WORD)
-    wanted = np.zeros(len(tokens.types), bool)
-    wanted[tokens.type_id.take(word, mode="clip")] = True
-
-    def keys(token: Ints) -> Ints:
-        note = np.searchsorted(tokens.note_tokens, token, "right")
-        return note * len(wanted) + tokens.type_id.take(token, mode="clip")
-
-    seen, own = np.sort(keys(np.flatnonzero(wanted[tokens.type_id]))), keys(word)
-    again = np.searchsorted(seen, own, "right") - np.searchsorted(seen, own) > 1
-    return again & (tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1)  # type: ignore[no-any-return]
-
-
 def align(
     tokens: Tokens, sites: Sites, function_words: pa.Array, w: Weights
 ) -> tuple[Floats, Ints]:
@@ -140,7 +125,7 @@ def align(
         # Letters in their order are better evidence than the scores alone say.
         better = other > score[again] + (score[again] > 0)
         score[again[better]], first[again[better]] = other[better], other_first[better]
-    return np.round(score + _used_again(tokens, sites) * w.used_again, 2), first
+    return score, first
 
 
 def _align(

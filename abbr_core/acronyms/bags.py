@@ -121,7 +121,8 @@ def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others
         left[ours].multiply(right[theirs]).sum(axis=1)
         for ours, theirs in zip(np.split(rows, cuts), np.split(others, cuts), strict=True)
     ]
-    return np.concatenate(parts)
+    dots: Floats = np.concatenate(parts)
+    return dots
 
 
 def unit_rows(matrix: Floats) -> Floats:

@@ -8,24 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints
+from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
 MAX_SHORT_TOKENS = 8
 MAX_SHORT_CHARACTERS = 20
 
 
-def character_table(characters: str) -> Bools:
-    """Index it with `take(code_points, mode="clip")`."""
-    table = np.zeros(max(map(ord, characters)) + 2, bool)
-    table[[ord(character) for character in characters]] = True
-    return table
-
-
-OPENERS, CLOSERS = character_table("(["), character_table(")]")
-_SEPARATORS = character_table(",;:")
-_QUOTES = character_table("\"'‘’“”„«»")
-_LOOSE_ENDS = character_table("\"'‘’“”„«»,-")
+OPENERS, CLOSERS = "([", ")]"
+_SEPARATORS = ",;:"
+_QUOTES = "\"'‘’“”„«»"
+_LOOSE_ENDS = "\"'‘’“”„«»,-"
 _SHORT_FORM = re.compile(
     r"(?:[^\W_]|\[[\w+]+\])(?:[\w.&/:%'’+‐‑–-]|,\d|\([\w+/.-]+\))*"
     r"(?: (?:\d+|alpha|beta|gamma))?(?: \w[\w/-]*)?"
@@ -73,9 +66,8 @@ class Sites:
         return Sites(*(column[which] for column in vars(self).values()))
 
 
-def begins_with(table: Bools, tokens: Tokens, which: Ints) -> Bools:
-    first_characters = tokens.code_points.take(tokens.start.take(which, mode="clip"))
-    return table.take(first_characters, mode="clip")
+def begins_with(characters: str, tokens: Tokens, which: Ints) -> Bools:
+    return is_any(tokens.code_points.take(tokens.start.take(which, mode="clip")), characters)
 
 
 def find_sites(tokens: Tokens) -> Sites:
@@ -87,7 +79,7 @@ def find_sites(tokens: Tokens) -> Sites:
     note_first = tokens.note_tokens[np.searchsorted(tokens.note_tokens, opener, "right") - 1]
 
     # The comma of `2,3-dione` separates nothing.
-    separators = symbols[_SEPARATORS.take(characters, mode="clip")]
+    separators = symbols[is_any(characters, _SEPARATORS)]
     semicolon = tokens.code_points[tokens.start[separators]] == ord(";")
     spaced = ~tokens.glued[separators + 1] | semicolon
     inside = _after_cues(tokens, opener + 1, closer)
@@ -106,7 +98,7 @@ def find_sites(tokens: Tokens) -> Sites:
     goes_on &= tokens.initials(inside) < ord("a")
     at = first_space[goes_on]
     second_name = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _COORDINATORS)
-    goes_on[goes_on] = ~tokens.glued[at] & ~second_name.to_numpy(zero_copy_only=False)
+    goes_on[goes_on] = ~tokens.glued[at] & ~flags(second_name)
     first_slash = _next(symbols[characters == ord("/")], inside, closer)
 
     cut, plain = first_cut < closer, np.ones(len(opener), bool)
@@ -145,8 +137,8 @@ def find_sites(tokens: Tokens) -> Sites:
 
 def _pairs(tokens: Tokens, symbols: Ints, characters: Ints) -> tuple[Ints, Ints]:
     """Each opening bracket with the one that closes it; those without a partner are left out."""
-    opens = OPENERS.take(characters, mode="clip")
-    bracket = opens | CLOSERS.take(characters, mode="clip")
+    opens = is_any(characters, OPENERS)
+    bracket = opens | is_any(characters, CLOSERS)
     places, opens = symbols[bracket], opens[bracket]
     level = np.cumsum(np.where(opens, 1, -1)) - opens
     order = np.argsort(level, kind="stable")
@@ -160,7 +152,8 @@ def _pairs(tokens: Tokens, symbols: Ints, characters: Ints) -> tuple[Ints, Ints]
 
 def _next(places: Ints, start: Ints, limit: Ints) -> Ints:
     padded = np.append(places, np.iinfo(np.int32).max)
-    return np.minimum(padded[np.searchsorted(places, start)], limit)
+    found: Ints = np.minimum(padded[np.searchsorted(places, start)], limit)
+    return found
 
 
 def _after_cues(tokens: Tokens, first: Ints, stop: Ints) -> Ints:
@@ -171,7 +164,7 @@ def _after_cues(tokens: Tokens, first: Ints, stop: Ints) -> Ints:
         at = first[moving]
         cue = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _CUES)
         apart = ~tokens.glued[at + 1] | begins_with(_SEPARATORS, tokens, at + 1)
-        moving = moving[cue.to_numpy(zero_copy_only=False) & apart]
+        moving = moving[flags(cue) & apart]
         if not len(moving):
             break
         first[moving] += 1
@@ -209,15 +202,32 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
     ends = np.maximum(sites.long_stop[:, None] - np.arange(1, 6), sites.long_floor[:, None])
     is_word = (tokens.kind[ends] == WORD) & (tokens.end[ends] - tokens.start[ends] > 2)
     has_word &= is_word.any(axis=1) | (sites.layout == Layout.SHORT_IN_BRACKETS)
-    keep = np.flatnonzero(has_word & (end - start <= MAX_SHORT_CHARACTERS))
-    shorts = compose(tokens.slices(start[keep], end[keep]))
-    shaped = np.array([bool(_SHORT_FORM.fullmatch(short)) for short in shorts.to_pylist()], bool)
-    capital = pc.not_equal(pc.utf8_lower(shorts), shorts).to_numpy(zero_copy_only=False)
-    sites = sites.take(keep[shaped])
+    sites = sites.take(has_word & (end - start <= MAX_SHORT_CHARACTERS))
+
+    start, end = tokens.start[sites.short_first], tokens.end[sites.short_stop - 1]
+    shorts, one_word = tokens.slices(start, end), sites.short_stop - sites.short_first == 1
     # In lower case, `protein (gene product)` is a gloss, but `base pairs (bp)` is a definition.
-    one_word = sites.short_stop - sites.short_first == 1
-    initial, length = tokens.initials(sites.short_first), (end - start)[keep[shaped]]
+    initial, length = tokens.initials(sites.short_first), end - start
     alone = (sites.layout == Layout.SHORT_IN_BRACKETS) & (initial > ord("9")) & (length <= 8)
     spelled = (sites.layout == Layout.LONG_IN_BRACKETS) & one_word & (length > 2) & (length <= 6)
     spelled &= initial == tokens.initials(sites.long_floor) | 0x20
-    return sites.take(capital[shaped] | alone | spelled)
+    shaped = flags(pc.not_equal(pc.utf8_lower(shorts), shorts)) | alone | spelled
+    several = shaped & ~one_word
+    shaped[several] = [
+        bool(_SHORT_FORM.fullmatch(s)) for s in compose(shorts.filter(several)).to_pylist()
+    ]
+    return sites.take(shaped)
+
+
+def used_again(tokens: Tokens, sites: Sites) -> Bools:
+    """Whether the short form's first word occurs twice in its note."""
+    word = np.minimum(sites.short_first + (tokens.kind[sites.short_first] != WORD), len(tokens) - 1)
+    wanted = np.zeros(len(tokens.types), bool)
+    wanted[tokens.type_id[word]] = True
+
+    def keys(token: Ints) -> Ints:
+        note = np.searchsorted(tokens.note_tokens, token, "right")
+        return note * len(wanted) + tokens.type_id[token]
+
+    seen, own = np.sort(keys(np.flatnonzero(wanted.take(tokens.type_id)))), keys(word)
+    return np.searchsorted(seen, own, "right") - np.searchsorted(seen, own) > 1

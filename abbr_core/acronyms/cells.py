@@ -8,16 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import (
-    CLOSERS,
-    OPENERS,
-    Layout,
-    Sites,
-    begins_with,
-    character_table,
-)
+from abbr_core.acronyms.brackets import CLOSERS, OPENERS, Layout, Sites, begins_with
 from abbr_core.acronyms.weights import Weights
-from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
+from abbr_core.arrays import Bools, Floats, Ints, is_any, offsets_of, owners, ranges
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
 
 IMPOSSIBLE = -1000.0
@@ -41,10 +34,10 @@ _GENERIC = pa.array(
      "ions", "isoform", "level", "levels", "line", "method", "mice", "patients", "protein",
      "proteins", "rats", "scale", "score", "subunit", "syndrome", "system", "technique", "test"]
 )  # fmt: skip
-_VOWELS, _PREFIX_ENDS = character_table("aeiou"), character_table("oyi")
-_NEWLINES, _APOSTROPHES = character_table("\r\n"), character_table("'’")
-_LAST_MARKS = character_table("+.")
-_STOPS, _BARRIERS = character_table("."), character_table(";?!=<>%•|")
+_VOWELS, _PREFIX_ENDS = "aeiou", "oyi"
+_NEWLINES, _APOSTROPHES = "\r\n", "'’"
+_LAST_MARKS = "+."
+_STOPS, _BARRIERS = ".", ";?!=<>%•|"
 
 
 @cache
@@ -107,8 +100,8 @@ def cells_of(
     characters[bounds[words.heads]] = 0
     plain = plain_of.take(characters, mode="clip")
 
-    gain = np.where(_VOWELS.take(plain, mode="clip"), w.inner_vowel, w.inner_consonant)
-    after_prefix = np.append(_PREFIX_ENDS.take(plain[1:], mode="clip"), False)
+    gain = np.where(is_any(plain, _VOWELS), w.inner_vowel, w.inner_consonant)
+    after_prefix = np.append(is_any(plain[1:], _PREFIX_ENDS), False)
     gain[after_prefix & (place_in_word >= 2)] = w.inner_after_prefix
     gain += (spelled >= _COMPOUND_LENGTH)[owner] * w.inner_of_compound
     gain[case_of.take(characters, mode="clip") >= CAPITAL] = w.inner_capital
@@ -143,8 +136,8 @@ def _words_of(
 
     kind, start = tokens.kind[token], tokens.start[token]
     first, length = tokens.code_points[start], tokens.end[token] - start
-    closes = CLOSERS.take(first, mode="clip")
-    depth = running(closes.astype(np.int8) - OPENERS.take(first, mode="clip"))
+    closes = is_any(first, CLOSERS)
+    depth = running(closes.astype(np.int8) - is_any(first, OPENERS))
     known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words, _GENERIC])
     entry = pc.index_in(tokens.lower_types, known).fill_null(-1).to_numpy()[tokens.type_id[token]]
     joined = tokens.glued[token] & (token > sites.long_floor[site])
@@ -164,10 +157,8 @@ def _words_of(
     skip[kind == SYMBOL] = 0
     passing = skip + _punctuation(tokens, token, first, depth, w)
     passing[heads] = function[heads] * w.end_at_function_word + skip[heads]
-    ends_in_mark = (
-        (kind[heads] == SYMBOL) & ~closes[heads] & ~_LAST_MARKS.take(first[heads], mode="clip")
-    )
-    ends_in_mark |= _STOPS.take(first[heads], mode="clip") & (
+    ends_in_mark = (kind[heads] == SYMBOL) & ~closes[heads] & ~is_any(first[heads], _LAST_MARKS)
+    ends_in_mark |= is_any(first[heads], _STOPS) & (
         tokens.end[token[heads] - 1] - tokens.start[token[heads] - 1] > 4
     )
     passing[heads[ends_in_mark]] = IMPOSSIBLE
@@ -175,7 +166,7 @@ def _words_of(
 
     finish = passed + joined * w.start_after_hyphen + function * w.start_at_function_word
     finish += (depth > 0) * w.start_in_brackets
-    after_apostrophe = _APOSTROPHES.take(tokens.code_points[start - 1], mode="clip")
+    after_apostrophe = is_any(tokens.code_points[start - 1], _APOSTROPHES)
     finish[after_apostrophe & joined & (length == 1) & (first == ord("s"))] = IMPOSSIBLE
     # A long form in brackets should fill them, a chemical's locants aside.
     words = running((kind == WORD) & (length > 2))
@@ -201,10 +192,10 @@ def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Wei
     )  # `one name (ON), another name (AN)`
     cost[commas] = np.where(ends_item, w.skip_possible_end, w.skip_comma)
     cost[(first == ord(":")) & apart] = w.skip_possible_end
-    cost[(_BARRIERS.take(first, mode="clip") & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
+    cost[(is_any(first, _BARRIERS) & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
 
     _, case_of = letter_tables()
-    stops = np.flatnonzero(_STOPS.take(first, mode="clip"))
+    stops = np.flatnonzero(is_any(first, _STOPS))
     at = token[stops]
     capital_next = case_of.take(tokens.code_points[tokens.start[at + 1]], mode="clip") == CAPITAL
     after_word = (tokens.end[at - 1] - tokens.start[at - 1] > 3) | (tokens.kind[at - 1] != WORD)
@@ -217,7 +208,7 @@ def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Wei
     gap_start, gap_end = tokens.end[token], tokens.start.take(token + 1, mode="clip")
     gaps = np.flatnonzero(
         (gap_end - gap_start > 1)
-        | _NEWLINES.take(tokens.code_points.take(gap_start, mode="clip"), mode="clip")
+        | is_any(tokens.code_points.take(gap_start, mode="clip"), _NEWLINES)
     )
     if len(gaps):
         spaces = tokens.slices(gap_start[gaps], np.maximum(gap_end, gap_start)[gaps])

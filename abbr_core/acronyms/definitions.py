@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.acronyms.alignment import align
-from abbr_core.acronyms.brackets import Sites, find_sites
+from abbr_core.acronyms.brackets import Sites, find_sites, used_again
 from abbr_core.acronyms.weights import Weights
-from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens, compose
@@ -26,6 +26,7 @@ _IN_WORDS = re.compile(r"[a-zß-ž]{3}|[^\W\d]{3}[\s-]+[^\W\d]{3}|[^\W\d]{8}")
 _COUNTED_WORDS = pa.array(["type", "class", "group", "phase", "vitamin"])
 _IN_NAMES = frozenset({"all", "no", "not", "only", "very"})
 _QUOTES = "\"'‘“„«"
+_BRACKETS = re.compile(r"[()\[\]]")
 _MAX_PREFIX_TOKENS = 24
 
 
@@ -45,13 +46,24 @@ class Definitions:
 
 
 def find_definitions(
-    tokens: Tokens, language: Language, weights: Weights = _WEIGHTS
+    tokens: Tokens, language: Language, weights: Weights = _WEIGHTS, among: Mentions | None = None
 ) -> Definitions:
+    """Given the other mentions of the batch, `among`, it may leave out what changes nothing.
+
+    That is a definition whose short form is none of them, and is not used again.
+    """
     sites = find_sites(tokens)
-    score, long_first = np.zeros(0), sites.long_floor
+    again = used_again(tokens, sites)
+    if among is not None and language.code != "en":  # in English, `SNPs` is used again as `SNP`
+        matters = again | np.isin(sites.short_first, among.first)
+        sites, again = sites.take(matters), again[matters]
+    score: Floats = np.zeros(0)
+    long_first = sites.long_floor
     if len(sites):
         function_words = pa.array(list(language.function_words - _IN_NAMES), pa.string())
         score, long_first = align(tokens, sites, function_words, weights)
+        again &= tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1
+        score = np.round(score + again * weights.used_again, 2)
         likely = score > 0
         sites, score, long_first = sites.take(likely), score[likely], long_first[likely]
         long_first = _whole_words(tokens, sites, long_first)
@@ -65,7 +77,7 @@ def find_definitions(
     if language.code == "pl":
         from abbr_core.acronyms.polish_names import is_definition
 
-        sound = sound[[is_definition(*pairs[index], language) for index in sound]]
+        sound = sound[[is_definition(pairs[i][0], pairs[i][1], language) for i in sound]]
     by_bracket = sound[np.lexsort((-score[sound], sites.bracket[sound]))]
     best = by_bracket[np.unique(sites.bracket[by_bracket], return_index=True)[1]]
     return found.take(best[np.unique(sites.short_first[best], return_index=True)[1]])
@@ -95,7 +107,7 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
         (tokens.end[first] - tokens.start[first] <= 2) & (first > sites.long_floor)
     )
     before = tokens.slices(tokens.start[first[lone] - 1], tokens.end[first[lone] - 1])
-    first[lone] -= pc.is_in(pc.utf8_lower(before), _COUNTED_WORDS).to_numpy(zero_copy_only=False)
+    first[lone] -= flags(pc.is_in(pc.utf8_lower(before), _COUNTED_WORDS))
     return first
 
 
@@ -104,7 +116,8 @@ def _unclosed(tokens: Tokens, first: int, stop: int) -> bool:
 
 
 def _is_unbalanced(text: str) -> bool:
-    return text.count("(") + text.count("[") != text.count(")") + text.count("]")
+    brackets = _BRACKETS.findall(text)
+    return bool(brackets) and 2 * (brackets.count("(") + brackets.count("[")) != len(brackets)
 
 
 def _says_more(short: str, long: str) -> bool:

@@ -74,7 +74,7 @@ class Exploration:
         found = np.flatnonzero(
             self._ambiguous & (inventory.notes < FEW_NOTES) & self._matching(query)
         )
-        rival = np.array([self._commonest_rival(row) for row in found], np.int64)
+        rival = np.array([self._commonest_rival(row) for row in found.tolist()], np.int64)
         order = np.argsort(-inventory.notes[rival], kind="stable")[page * PAGE : (page + 1) * PAGE]
         rows = [
             {"senses": [self._sense(rival[i], rules), self._sense(found[i], rules)]} for i in order

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import begins_with, character_table
+from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools, Floats
 from abbr_core.languages import get_language
@@ -17,7 +17,7 @@ from abbr_core.lexicon.variants import is_plural_short
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
 
-_GLOSS_OPENERS, _GLOSS_MARKS = character_table("([,=:"), character_table("(,=:–—")
+_GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
 _GLOSS_GAP = 6
 _LABELLED = frozenset({"fig", "figure", "table"})
 

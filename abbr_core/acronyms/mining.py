@@ -186,7 +186,7 @@ def _places_by_short(note: Mapping[str, Any]) -> Iterator[list[Place]]:
     places: dict[str, list[Place]] = {
         stem: [] for stem in list(dict.fromkeys(stems))[:_HIDDEN_SHORTS]
     }
-    sought = set()
+    sought: set[tuple[str, str]] = set()
     for index, (stem, found) in enumerate(zip(stems, note["definitions"], strict=True)):
         if stem not in places:
             continue

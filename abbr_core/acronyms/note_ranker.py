@@ -149,7 +149,8 @@ class NoteRanker:
 
     def answer(self, mentions: Mentions) -> Answers:
         questions = questions_of(mentions, self.inventory)
-        senses, confidence = [], np.zeros(0)
+        senses: list[str] = []
+        confidence: Floats = np.zeros(0)
         if len(questions.asked):
             candidates = questions.candidates
             contexts = self._contexts(questions.asked)

@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
+from abbr_core.languages.polish_agreement import PREPOSITIONS
 from abbr_core.languages.protocol import Language
 
 Cases = Mapping[str, float]
@@ -20,21 +21,6 @@ _SUBJECT: Cases = {"nom": 0.95, "acc": 0.04, "gen": 0.01}
 _AFTER_NOUN: Cases = {"gen": 0.96, "nom": 0.03, "acc": 0.01}
 _AFTER_VERB: Cases = {"nom": 0.5, "acc": 0.25, "gen": 0.1, "dat": 0.1, "inst": 0.05}
 _AFTER_REPORTING: Cases = {"nom": 0.9, "acc": 0.09, "dat": 0.01}
-_PREPOSITIONS: dict[str, Cases] = {
-    word: cases
-    for words, cases in [
-        ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
-        ("przez poprzez", {"acc": 1.0}),
-        ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
-        ("przy", {"loc": 1.0}),
-        ("w we po", {"loc": 0.96, "acc": 0.04}),
-        ("o na", {"loc": 0.5, "acc": 0.5}),
-        ("przed nad między pomiędzy poza", {"inst": 0.95, "acc": 0.05}),
-        ("pod za", {"inst": 0.6, "acc": 0.4}),
-        ("z ze", {"gen": 0.5, "inst": 0.5}),
-    ]
-    for word in words.split()
-}
 _CLAUSE_OPENERS = frozenset(
     ["", ".", "!", "?", ":", "że", "iż", "ale", "gdy", "jeśli", "jeżeli", "ponieważ", "bo", "aby"]
 )
@@ -52,6 +38,8 @@ _TIMES = frozenset(
 )
 _VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
+_FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
+_FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
 _COMPOUND_LENGTH = 11
 
@@ -59,9 +47,9 @@ _COMPOUND_LENGTH = 11
 def cases_between(before: Sequence[str], after: str, language: Language) -> Cases:
     """How likely each case is for a name, given the two tokens before it and the one after."""
     earlier, previous = (word.lower() for word in before)
-    if previous in _PREPOSITIONS:
+    if previous in PREPOSITIONS:
         agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
-        return {"inst": 1.0} if agreed else _PREPOSITIONS[previous]
+        return {"inst": 1.0} if agreed else PREPOSITIONS[previous]
     verb_next = after.islower() and language.part_of_speech(after) in _VERBS
     if previous in _CLAUSE_OPENERS:
         abbreviated = previous == "." and earlier.isalpha() and not language.is_word(earlier)
@@ -71,7 +59,7 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
         return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
     if kind in _NOUNS and language.lemma(previous) not in _TIMES:
         # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
-        opening = verb_next and (earlier in _PREPOSITIONS or not _can_be_subject(previous))
+        opening = verb_next and (earlier in PREPOSITIONS or not _can_be_subject(previous))
         return _OPEN if opening else _AFTER_NOUN
     return _OPEN
 
@@ -84,11 +72,12 @@ def _can_be_subject(word: str) -> bool:
 
 def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     """The likeliest form of a nominative phrase, and its probability."""
+    if _is_foreign(lemma):
+        return lemma, _FOREIGN_STANDS
     inflections = language.inflections(lemma)
     own = [tag.split(":") for tag in inflections[0].tags if ":nom:" in tag]
     if not own:
-        # A foreign name is the same in every case; a Polish one that we cannot inflect is not.
-        return lemma, cases.get("nom", 0.0) if _readings(lemma.split()[0]) else 0.95
+        return lemma, cases.get("nom", 0.0)
     kind, number, _, gender = own[0]
     chances: dict[str, float] = defaultdict(float)
     for form, tags in inflections:
@@ -97,12 +86,24 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     return max(chances.items(), key=lambda item: item[1])
 
 
+@lru_cache(maxsize=1 << 12)
+def _is_foreign(long: str) -> bool:
+    """Such a name is the same in every case, though `Center` and `for` are Polish words too."""
+    words = [word for word in long.split() if word.isalpha() and not word.isupper()]
+    unknown = [not _readings(word) for word in words]
+    return bool(words) and (
+        unknown[0] or 2 * sum(unknown) > len(words) or not _FOREIGN_LINKS.isdisjoint(words)
+    )
+
+
 def is_definition(short: str, long: str, language: Language) -> bool:
     """False of what only looks like one: a gloss, a party after a name, a chance letter."""
     if short[1:].islower() and language.is_common(short):
         return False
+    if any(map(str.isdigit, short)) and (short[0].isdigit() or sum(map(str.isalpha, short)) < 3):
+        return False  # `M30` and `4 TB` name a product
     capitals, words = sum(map(str.isupper, short)), len(long.replace("-", " ").split())
-    compound = any(len(word) >= _COMPOUND_LENGTH for word in long.split())
+    compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in long.split())
     return (capitals <= words or compound) and not _is_person(long)
 
 
@@ -120,7 +121,7 @@ def _is_person(long: str) -> bool:
 
 def nominative(long: str, cases: Cases) -> str:
     """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
-    if not (parses := _parses(long)):
+    if _is_foreign(long) or not (parses := _parses(long)):
         return long
     best = max(parses, key=lambda parse: parse.weight * (cases.get(parse.case, 0) + 0.05))
     if best.case == "nom":

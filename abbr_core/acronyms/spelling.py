@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats
+from abbr_core.arrays import Floats, flags
 from abbr_core.text.tokens import Tokens
 
 _STEMS = "(tum|col|behavi|fav|lab|neighb|harb)"
@@ -21,7 +21,7 @@ _AMERICAN = (
 def britishness(tokens: Tokens) -> Floats:
     """For each note, from -1 to 1; 0 where no word of it tells."""
     british, american = (
-        pc.match_substring_regex(tokens.lower_types, pattern).to_numpy(zero_copy_only=False)
+        flags(pc.match_substring_regex(tokens.lower_types, pattern))
         for pattern in (_BRITISH, _AMERICAN)
     )
     telling = np.flatnonzero((british != american)[tokens.type_id])

@@ -80,7 +80,7 @@ class SenseSpace:
         """
         old = self.inventory
         groups: dict[tuple[str, str], list[int]] = defaultdict(list)
-        names = {}
+        names: dict[tuple[str, str], str] = {}
         for row, (short, sense) in enumerate(zip(old.short, old.sense, strict=True)):
             ruled = rules.resolve(short, sense) if rules.covers(short) else None
             if name := ruled.lemma if ruled else sense:
@@ -117,7 +117,8 @@ class Uad:
 
     def answer(self, mentions: Mentions) -> Answers:
         questions = questions_of(mentions, self.space.inventory)
-        senses, confidence = [], np.zeros(0)
+        senses: list[str] = []
+        confidence: Floats = np.zeros(0)
         if len(questions.asked):
             candidates = questions.candidates
             scores = self.space.scores(self.words.means(questions.asked), candidates)

@@ -7,18 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import begins_with, character_table
+from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.definitions import Definitions
 from abbr_core.acronyms.forms import fitted_forms, restates
 from abbr_core.acronyms.lemmas import lemmas_of
-from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
+from abbr_core.text.matcher import leftmost
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
-_HYPHENS, _JOINERS = character_table("-‐‑"), character_table("_@\\")
+_HYPHENS, _JOINERS = "-‐‑", "_@\\"
 _NUMBERED = re.compile(
     r"\d|\b(?:[IVX]+|one|two|three|first|second|third)\b|(?:di|tri|tetra)[a-z]{3}"
 )
@@ -88,8 +89,8 @@ def _find_uses(definitions: Definitions, language: Language) -> tuple[Mentions, 
     group = short.note * len(stem_ids) + np.array([stem_ids[stem] for stem in stems])
 
     openings = pa.array({_FIRST_TOKEN.findall(spelling)[0] for spelling in spellings})
-    opens = pc.is_in(tokens.types, openings).to_numpy(zero_copy_only=False)
-    starts = np.flatnonzero(opens[tokens.type_id])
+    opens = flags(pc.is_in(tokens.types, openings))
+    starts = np.flatnonzero(opens.take(tokens.type_id))
     notes = np.searchsorted(tokens.note_tokens, starts, "right") - 1
     keep = np.isin(notes, short.note, kind="table") & ~_joined(tokens, starts, -1)
     starts, notes = starts[keep], notes[keep]
@@ -104,7 +105,7 @@ def _find_uses(definitions: Definitions, language: Language) -> tuple[Mentions, 
         hit = (stem >= 0) & np.isin(keys, group)
         stop[fits[hit]], key[fits[hit]] = starts[fits[hit]] + size, keys[hit]
     starts, stop, key = starts[stop > 0], stop[stop > 0], key[stop > 0]
-    free = starts >= np.maximum.accumulate(np.append(0, stop))[:-1]
+    free = leftmost(starts, stop)
     free &= ~_joined(tokens, stop - 1, 1) & ~within_definitions(definitions, starts, stop)
     starts, stop, key = starts[free], stop[free], key[free]
 
@@ -121,7 +122,8 @@ def within_definitions(definitions: Definitions, first: Ints, stop: Ints) -> Boo
     high = np.maximum(definitions.short.stop, definitions.long.stop)
     order = np.argsort(low)
     reach = np.append(0, np.maximum.accumulate(high[order]))
-    return np.greater(reach[np.searchsorted(low[order], stop)], first)
+    inside: Bools = reach[np.searchsorted(low[order], stop)] > first
+    return inside
 
 
 def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
@@ -162,13 +164,13 @@ def _shouted_word(mentions: Mentions, language: Language) -> Bools:
     """`OR` beside another word in capitals is a heading's or a query's, not an odds ratio."""
     tokens = mentions.tokens
     words = pa.array(list(language.function_words))
-    shouted = pc.is_in(pc.utf8_lower(mentions.short), words).to_numpy(zero_copy_only=False)
+    shouted = flags(pc.is_in(pc.utf8_lower(mentions.short), words))
     around = mentions.take(shouted).neighbours(1, 1).ravel()
     texts = tokens.slices(tokens.start[around], tokens.end[around])
     loud = pc.and_(pc.utf8_is_upper(texts), pc.greater(pc.utf8_length(texts), 1))
-    loud = loud.to_numpy(zero_copy_only=False) & (around >= 0) & (tokens.kind[around] == WORD)
+    loud = flags(loud) & (around >= 0) & (tokens.kind[around] == WORD)
     shouted[shouted] = loud.reshape(-1, 2).any(axis=1)
-    return shouted  # type: ignore[no-any-return]
+    return shouted
 
 
 def _places(definitions: Definitions) -> list[str]:
