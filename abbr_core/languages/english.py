@@ -105,6 +105,9 @@ class English:
     def agreeing_tags(self, lemma: str, numeral: Numeral, preposition: str) -> tuple[str, ...]:
         return ()
 
+    def tags(self, word: str) -> frozenset[str]:
+        return frozenset()
+
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         return []
 

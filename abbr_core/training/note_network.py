@@ -13,7 +13,7 @@ from abbr_core.arrays import Bools, Floats, Ints
 # With little data the network stays near this: likeness counts, and weak likeness abstains.
 _DIRECT_PRIOR = (8.0, 2.0, 2.0, 2.0, 1.0, *[0.0] * 5, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0, 1.0)
 _BIAS_PRIOR = -7.0
-_PULL = 0.05
+_PULL = 1.0
 _SURE = 0.8
 
 

@@ -1,0 +1,205 @@
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from abbr_core.acronyms.brackets import find_sites
+from abbr_core.acronyms.definitions import find_definitions
+from abbr_core.acronyms.uses import defined_uses, within_definitions
+from abbr_core.languages import get_language
+from abbr_core.text.tokens import tokenize
+
+
+def pairs(text, language="en"):
+    found = find_definitions(tokenize([text]), get_language(language))
+    return list(zip(found.short.short.to_pylist(), found.long.short.to_pylist(), strict=True))
+
+
+def written(text, language="en"):
+    """The form of each use that is sure enough to apply."""
+    language = get_language(language)
+    uses = defined_uses(find_definitions(tokenize([text]), language), language)
+    return uses.form.filter(uses.confidence >= 0.9).to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("text", "short", "long"),
+    [
+        ("We took the body mass index (BMI) twice.", "BMI", "body mass index"),
+        ("We took the BMI (body mass index) twice.", "BMI", "body mass index"),
+        ("In the placebo group (PG; n = 12) it fell.", "PG", "placebo group"),
+        ("It rose (95% confidence interval [CI], 1 to 2).", "CI", "confidence interval"),
+        (
+            "A rare disorder (graft versus host disease, GVHD) arose.",
+            "GVHD",
+            "graft versus host disease",
+        ),
+        ("They had cervical cancer (CC).", "CC", "cervical cancer"),
+        ("They had Sweet's syndrome (SS).", "SS", "Sweet's syndrome"),
+        (
+            "We gave tissue-type plasminogen activator (tPA).",
+            "tPA",
+            "tissue-type plasminogen activator",
+        ),
+        ("An old electrocardiogram (ECG) was flat.", "ECG", "electrocardiogram"),
+        ("Soil held 2,4,6-trinitrotoluene (TNT).", "TNT", "2,4,6-trinitrotoluene"),
+        ("It was 7,12-dimethylbenz(a)anthracene (DMBA).", "DMBA", "7,12-dimethylbenz(a)anthracene"),
+        ("A three-dimensional (3D) view.", "3D", "three-dimensional"),
+        ("Cells make gamma-interferon (IFN-gamma).", "IFN-gamma", "gamma-interferon"),
+        (
+            "The Food and Drug Administration (“FDA”) said so.",
+            "FDA",
+            "Food and Drug Administration",
+        ),
+        ("1) First :) the heart rate (HR) fell (", "HR", "heart rate"),
+        ("((a [(odds ratio (OR): 2", "OR", "odds ratio"),
+        ("The body\r\nmass index (BMI) fell.", "BMI", "body\r\nmass index"),
+    ],
+)
+def test_finds_one_definition(text, short, long):
+    assert pairs(text) == [(short, long)]
+
+
+def test_finds_a_definition_inside_another():
+    text = "The tumor necrosis factor (TNF) receptor (TNFR) binds."
+    assert pairs(text) == [
+        ("TNF", "tumor necrosis factor"),
+        ("TNFR", "tumor necrosis factor (TNF) receptor"),
+    ]
+    assert written(text + " TNFR too.") == ["tumor necrosis factor receptor"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(BMI) was high.",
+        "We weighed each body. Mass index (BMI) rose.",
+        "We weighed each body.Mass index (BMI) rose.",
+        "Body\n\nmass index (BMI) rose.",
+        "It rose in twelve patients (n = 12) at baseline (P < 0.05).",
+        "The protein (gene product) was made in Boston (USA).",
+        "Both RAG1 (RAG2) and the DC vaccine (DC) failed.",
+        "",
+        "()[]",
+    ],
+)
+def test_finds_none(text):
+    assert pairs(text) == []
+
+
+def test_a_long_form_stays_in_its_note():
+    assert not len(
+        find_definitions(
+            tokenize(["body mass", "index (BMI)", "heart rate (", "HR)"]), get_language("en")
+        )
+    )
+
+
+def test_work_grows_with_the_number_of_brackets_and_no_faster():
+    for piece in ("heart rate (HR) ", "heart rate (HR ", "((HR, heart rate) "):
+        sites = find_sites(tokenize([piece * 20_000 + ")" * 20_000]))
+        assert len(sites) <= 4 * 40_000
+    assert len(pairs("heart rate (HR) and " * 20_000)) == 20_000
+
+
+def test_each_use_takes_the_definition_before_it_or_else_the_first():
+    text = "PCA early. By principal component analysis (PCA), PCA; "
+    text += "patient-controlled analgesia (PCA). PCA"
+    language = get_language("en")
+    uses = defined_uses(find_definitions(tokenize([text]), language), language)
+    assert uses.lemma.to_pylist() == [
+        *["principal component analysis"] * 2,
+        "patient-controlled analgesia",
+    ]
+    start = text.index("patient")
+    assert uses.evidence[2].as_py() == f"text[{start}:{text.rindex(')') + 1}]"
+
+
+def test_uses_agree_in_number_and_lose_a_sentences_capital():
+    text = "Endothelial cells (ECs) grew. One EC died, and two ECs lived."
+    assert written(text) == ["endothelial cell", "endothelial cells"]
+    assert written("Crohn disease (CD) is rare. We saw CD there.") == ["Crohn disease"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "After radiation therapy (RT) we ran RT-PCR and RT2.",
+        "We took body mass index (BMI). Key: BMI, body mass index.",
+        "We gave placebo (P). It held at P < 0.05.",
+        "The odds ratio (OR) was two. TRIALS OR STUDIES",
+        "We made fibroblast growth factor (FGF-22). Then FGF-22 bound.",
+        "We fed interesterified fat (IF). The IF fat melted.",
+    ],
+)
+def test_doubtful_uses_are_not_applied(text):
+    assert written(text) == []
+
+
+@pytest.mark.parametrize(
+    ("use", "form"),
+    [
+        ("Pismo trafiło do NFZ wczoraj.", "Narodowego Funduszu Zdrowia"),
+        ("Sprawę bada prezes NFZ.", "Narodowego Funduszu Zdrowia"),
+        ("Lek opłacono przez NFZ.", "Narodowy Fundusz Zdrowia"),
+        ("Pracuje w NFZ od roku.", "Narodowym Funduszu Zdrowia"),
+        ("NFZ odpowiedział szybko.", "Narodowy Fundusz Zdrowia"),
+        ("Lista z NFZ.", None),
+        ("Pismo do NFZ-u wróciło.", None),
+    ],
+)
+def test_polish_uses_are_inflected_or_left(use, form):
+    text = f"Umowa z Narodowym Funduszem Zdrowia (NFZ) wygasła. {use}"
+    assert written(text, "pl") == ([form] if form else [])
+
+
+def test_polish_accents_may_be_decomposed():
+    text = "Światowa Organizacja Handlu (ŚOH) działa. Skarga trafiła do ŚOH wczoraj."
+    assert written(unicodedata.normalize("NFD", text), "pl") == ["Światowej Organizacji Handlu"]
+
+
+def test_a_foreign_name_is_not_inflected():
+    text = "Pisze Center for Strategic Studies (CSS). List wysłano do CSS wczoraj."
+    assert written(text, "pl") == ["Center for Strategic Studies"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mówił Paweł Olszewski (PO).",
+        "Rozmawiał Jan Kowalski (JK).",
+        "Pytano Kropiwnickiego (KO).",
+        "Podaj nazwisko albo firmę (nazwa).",
+        "Router Mesh AX3000 (M30) działa.",
+    ],
+)
+def test_polish_tags_and_glosses_define_nothing(text):
+    assert pairs(text, "pl") == []
+
+
+PIECES = [*" ()[];\n-2é😀„”/Ż", "heart", " rate", " (", "HR", "HRs", ", ", ". ", "'s", "two"]
+PIECES += ["e\u0301", " of ", "heart rate (HR)", "type "]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), max_size=5),
+    st.sampled_from(["en", "pl"]),
+)
+def test_batching_changes_nothing_and_no_use_overlaps_a_definition(notes, code):
+    language = get_language(code)
+
+    def results(texts):
+        found = find_definitions(tokenize(texts), language)
+        uses = defined_uses(found, language)
+        assert (found.short.note == found.long.note).all()
+        assert not within_definitions(found, uses.mentions.first, uses.mentions.stop).any()
+        assert (uses.mentions.first[1:] >= uses.mentions.stop[:-1]).all()
+        columns = uses.form.to_pylist(), uses.evidence.to_pylist(), uses.confidence.round(3)
+        return found.long.short.to_pylist(), list(zip(*columns, strict=True))
+
+    alone = [results([note]) for note in notes]
+    assert results(notes) == tuple(
+        [row for result in alone for row in result[side]] for side in (0, 1)
+    )

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from abbr_core import Expander
+from abbr_core.acronyms.job import MineJob
+from abbr_core.errors import UnabbrError
+from abbr_core.evaluation.folds import cross_validate
+from abbr_core.lexicon.rules import Rules
+from abbr_core.models.loading import load_model, open_model
+from abbr_core.text.mentions import Mentions
+from abbr_core.training.request import TrainRequest, train
+from runners.cli import main
+
+AIDED, ASSISTED = "computer-aided diagnosis", "computer-assisted diagnosis"
+
+
+@pytest.fixture(params=["uad", "ranker"])
+def model(request):
+    return request.getfixturevalue(request.param)
+
+
+def ask(model, *notes):
+    """Each note holds `{short}`."""
+    parts = [(left, *rest.split("}")) for left, rest in (note.split("{") for note in notes)]
+    return load_model(model).answer(Mentions.from_contexts(*zip(*parts, strict=True)))
+
+
+def test_the_whole_note_picks_the_sense(model, note_about):
+    far = "{RA}. " + "And so it is. " * 50 + note_about("vitamins", "it")
+    answers = ask(
+        model, note_about("heart", "{CAD}"), note_about("joints", "{RAs}"), far, "An {XYZ}."
+    )
+    assert answers.lemma.to_pylist() == [
+        "coronary artery disease",
+        "rheumatoid arthritis",
+        "retinoic acid",
+        None,
+    ]
+    assert answers.confidence[0] > 0.9
+    assert answers.confidence[3] == 0
+
+
+def test_it_abstains_on_a_sense_that_it_has_not_met(model):
+    note = "The bank quoted {CAD} against the dollar, and traders sold bonds before the holiday."
+    assert ask(model, note).confidence[0] < 0.5
+
+
+def test_answers_do_not_depend_on_the_batch(model, note_about):
+    notes = [note_about("images", "{CAD}"), "{RA}", note_about("joints", "{RA}") + " RA, CAD"]
+    alone = [ask(model, note).confidence[0] for note in notes]
+    assert np.allclose(ask(model, *notes).confidence, alone, atol=1e-4)
+
+
+def test_a_definition_outranks_the_model_and_stays_as_it_is(model, note_about):
+    undefined, defined = (
+        note_about("heart", "CAD"),
+        note_about("heart", "cold agglutinin disease (CAD) or CAD"),
+    )
+    first, second = Expander.load(model).expand([undefined, defined])
+    assert first["expanded_text"] == undefined.replace("CAD", "coronary artery disease")
+    assert second["expanded_text"] == defined.replace("or CAD", "or cold agglutinin disease")
+    assert [m["method"] for m in first["mentions"] + second["mentions"]] == ["model", "definition"]
+
+
+def test_both_kinds_vote(uad, ranker, note_about):
+    (mention,) = Expander.load([uad, ranker]).expand([note_about("joints", "RA")])[0]["mentions"]
+    assert (mention["method"], mention["lemma"]) == ("vote", "rheumatoid arthritis")
+    assert [vote["model"] for vote in mention["votes"]] == ["uad", "ranker"]
+
+
+def test_a_seed_gives_the_same_model(train_on, uad, ranker):
+    assert open_model(train_on("uad", "again")).fingerprint == open_model(uad).fingerprint
+    assert open_model(train_on("ranker", "twice")).fingerprint == open_model(ranker).fingerprint
+
+
+def test_uad_takes_stop_words_and_unlabelled_text(train_on, uad, write_notes):
+    text = write_notes("more.jsonl", ["A zebra crossed the road."] * 5)
+    wider = train_on("uad", "wider", (str(text),), stop_words="true", examples="0")
+    assert {"the", "zebra"} <= set(load_model(wider).words.text.to_pylist())
+    assert not {"the", "zebra"} & set(load_model(uad).words.text.to_pylist())
+    assert not any(open_model(wider).read_table("usage.parquet")["examples"].to_pylist())
+
+
+def test_cross_validation_beats_the_commonest_sense(mined):
+    result = cross_validate(TrainRequest("ranker", (str(mined),), "", language="en"), 2, loose=True)
+    assert result.model.ab > 85 > 60 > result.most_frequent.ab
+
+
+def test_rules_apply_in_three_ways(uad, train_on, tmp_path):
+    rules = tmp_path / "rules.json"
+    rules.write_text(
+        Rules().with_rule("CAD", ASSISTED, AIDED).with_rule("RA", "right atrium", None).to_json()
+    )
+    for method in ("remove", "average"):
+        arguments = ["explore", uad, "--rules", rules, "--apply", method, "-o", tmp_path / method]
+        assert CliRunner().invoke(main, list(map(str, arguments))).exit_code == 0
+    old = load_model(uad).space
+    folders = tmp_path / "remove", tmp_path / "average", train_on("uad", "ruled", rules=str(rules))
+    removed, averaged, retrained = (load_model(str(folder)).space for folder in folders)
+    for space in (removed, averaged, retrained):
+        assert set(space.inventory.sense) == set(old.inventory.sense) - {ASSISTED, "right atrium"}
+        assert space.inventory.notes[space.inventory.row_of("CAD", AIDED)] == 52
+
+    def vector(space, sense):
+        return space.vectors[space.inventory.row_of("CAD", sense)]
+
+    mean = vector(old, AIDED) + vector(old, ASSISTED)
+    assert np.allclose(vector(removed, AIDED), vector(old, AIDED), atol=1e-5)
+    assert np.allclose(vector(averaged, AIDED), mean / np.linalg.norm(mean), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["uad", "ranker"])
+@pytest.mark.parametrize(
+    ("notes", "language"),
+    [
+        (["The heart rate (HR) fell, fell and fell."], "en"),
+        (["Najwyższa Izba Kontroli (NIK) bada, bada i bada."], "pl"),
+    ],
+)
+def test_one_note_is_enough_to_train_on(kind, notes, language, write_notes, out, tmp_path):
+    out.run(write_notes("n.jsonl", notes), job=MineJob(language))
+    train(TrainRequest(kind, (str(out.path),), str(tmp_path / "model"), language=language))
+    (row,) = out.table().to_pylist()
+    assert ask(str(tmp_path / "model"), f"{{{row['short']}}}").lemma.to_pylist() == [row["sense"]]
+
+
+@pytest.mark.parametrize("kind", ["uad", "ranker"])
+def test_no_definitions_is_a_clear_error(kind, write_notes, out, tmp_path):
+    out.run(write_notes("n.jsonl", ["Nothing here."]), job=MineJob())
+    with pytest.raises(UnabbrError, match="no examples"):
+        train(TrainRequest(kind, (str(out.path),), str(tmp_path / "model"), language="en"))
+
+
+def test_bundled_en_expands_definitions_and_its_lexicon():
+    text = "Dr. Lee took the heart rate (HR), e.g. at rest. "
+    text += "HR fell after 5 mg, or a 1 mg dose. Ask MI."
+    assert Expander.load("en").expand([text])[0]["expanded_text"] == (
+        "Doctor Lee took the heart rate (HR), for example at rest. Heart rate fell after "
+        "5 milligrams, or a 1 milligram dose. Ask MI."
+    )
+    assert json.loads(Path(open_model("en").location, "model.json").read_text())["files"] == {}

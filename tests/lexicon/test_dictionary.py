@@ -1,0 +1,94 @@
+import pytest
+
+from abbr_core import Expander
+from abbr_core.errors import UnabbrError
+from abbr_core.lexicon.dictionary import read_dictionary
+
+COUNTED = """abbreviation\tsense\tvariation\tCUI\tfrequency
+pt\tpatient\tpt_18|Pt_5|pt._1\tc1\t0.9
+pt\tphysical therapy\tPT_20\tc2\t0.1
+s_p\tstatus post\tS/P_1|s/p_18\tc3\t1
+"""
+CLINICAL = """"abr","long_form"
+AS,aortic stenosis
+or,operating room
+ALL,acute lymphoblastic leukemia
+MS,multiple sclerosis
+MS,mitral stenosis
+SOB,shortness of breath
+IV,intravenous
+S1,first heart sound
+MCP,metacarpophalangeal joint
+hr,hour(s)
+nd,not distended
+pH,ph
+"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "site.csv").write_text(text, encoding)
+        return tmp_path / "site.csv"
+
+    return save
+
+
+def test_a_spreadsheets_file_gives_its_senses_and_rows(saved):
+    text = (
+        "Nasze skróty\n\nSkrót;Rozwinięcie;Forma;Częstość\nRR;ciśnienie  krwi;;0,5\nNA;null;null;\n"
+    )
+    first, second = read_dictionary(saved(text, "utf-16"))
+    assert (first.short, first.lemma, first.frequency) == ("RR", "ciśnienie krwi", 0.5)
+    assert (second.short, second.form, second.frequency, second.evidence) == (
+        "NA",
+        "null",
+        None,
+        "site.csv:5",
+    )
+
+
+def test_counted_spellings_favour_different_senses(saved):
+    assert {sense.short for sense in read_dictionary(saved(COUNTED))} == {
+        "pt",
+        "Pt",
+        "PT",
+        "S/P",
+        "s/p",
+    }
+    (row,) = Expander.load("en", dictionary=saved(COUNTED)).expand(["The pt is s/p fall, needs PT"])
+    assert row["expanded_text"] == "The patient is status post fall, needs PT"
+    assert row["mentions"][-1]["lemma"] == "physical therapy"
+
+
+@pytest.mark.parametrize(
+    ("note", "expanded"),
+    [
+        ("Has SOB and severe AS now.", "Has shortness of breath and severe aortic stenosis now."),
+        ("Gave it IV over 2 hr", "Gave it intravenous over 2 hours"),
+        ("All of it, as or when needed.", None),
+        ("DENIES ALL PAIN", None),
+        ("History of MS.", None),
+        ("Stage IV, from L5 to S1.", None),
+        ("The MCP joints on the 2nd day, pH low.", None),
+    ],
+)
+def test_words_labels_and_guesses_stay_as_they_are(saved, note, expanded):
+    (row,) = Expander.load("en", dictionary=saved(CLINICAL)).expand([note])
+    assert row["expanded_text"] == (expanded or note)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\nx,y\n", "no header"),
+        ("short,lemma\n", "no entries"),
+        ("short,lemma\nx,y\nz,\n", "row 3: the long form is empty"),
+        ("short,lemma,count\nx,y,many\n", "row 2: the frequency"),
+        ("short,lemma,count\nx,y,-1\n", "row 2: the frequency"),
+        ("short;lemma;count\nx;y;1,200\n", "thousands or decimals"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(saved, text, message):
+    with pytest.raises(UnabbrError, match=f"site.csv.*{message}"):
+        read_dictionary(saved(text))
