@@ -1,5 +1,6 @@
 """Array types, and ragged arrays kept as flat values with offsets."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,14 @@ def flags(array: pa.BooleanArray) -> Bools:
 
 
 def is_any(code_points: Ints, characters: str) -> Bools:
-    found: Bools = (code_points[..., None] == [ord(c) for c in characters]).any(axis=-1)
-    return found
+    return _table_of(characters).take(code_points, mode="clip")
+
+
+@cache
+def _table_of(characters: str) -> Bools:
+    table = np.zeros(ord(max(characters)) + 2, bool)
+    table[list(map(ord, characters))] = True
+    return table
 
 
 def offsets_of(lengths: Ints) -> Ints:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
 from abbr_core.languages.polish_agreement import PREPOSITIONS, agreeing_tags
-from abbr_core.languages.polish_inflection import inflections
+from abbr_core.languages.polish_inflection import inflections, nominal_tags
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
 
@@ -73,6 +73,9 @@ class Polish:
         reading = self._likeliest(word)
         return reading.part_of_speech if reading else ""
 
+    def tags(self, word: str) -> frozenset[str]:
+        return nominal_tags(word)
+
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         return inflections(lemma)
 
@@ -93,16 +96,15 @@ class Polish:
         return frozenset(sense.lemma for sense in self.senses if sense.needs & Cue.AFTER_NUMBER)
 
     def _likeliest(self, word: str) -> Reading | None:
-        counts = self.lemma_counts
-        return max(
-            word_readings(word),
-            key=lambda r: (
-                counts.get(r.lemma, 0) * plausibility(r, word),
-                plausibility(r, word),
-                r.part_of_speech != "ger",
-            ),
-            default=None,
-        )
+        readings, counts = word_readings(word), self.lemma_counts
+        if len({(reading.lexeme, reading.part_of_speech) for reading in readings}) <= 1:
+            return readings[0] if readings else None
+
+        def likelihood(reading: Reading) -> tuple[float, float, bool]:
+            weight = plausibility(reading, word)
+            return counts.get(reading.lemma, 0) * weight, weight, reading.part_of_speech != "ger"
+
+        return max(readings, key=likelihood)
 
 
 def word_readings(word: str) -> list[Reading]:

@@ -60,6 +60,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         if is_apposed:
             return (":sg:nom",)
         forms, preposition = _SINGULAR, "" if after_number else preposition
+    elif lemma == "godzina" and Numeral.NUMBERED in numeral:  # `3:0 g. 17`
+        forms, preposition = _ANY, "" if after_number else preposition
     elif after_number:
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
         preposition = preposition if is_unit else ""

@@ -81,6 +81,9 @@ class Language(Protocol):
     def part_of_speech(self, word: str) -> str:
         """Its likeliest part of speech; empty where unknown."""
 
+    def tags(self, word: str) -> frozenset[str]:
+        """Every tag that a word can have as a noun or adjective; may be empty."""
+
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""
 

@@ -29,19 +29,27 @@ def spells(written: str, short: str) -> bool:
     )
 
 
+_PLAIN = str.maketrans("ąćęłńóśźż", "acelnoszz")
+
+
+def rough_outline(short: str) -> str:
+    """The outline, also without case or accents, which careless typing loses."""
+    return outline_of(short).lower().translate(_PLAIN)
+
+
 class SenseIndex:
     def __init__(self, senses: Iterable[Sense]) -> None:
         self._by_key: dict[str, list[Sense]] = defaultdict(list)
         for sense in senses:
-            self._by_key[key_of(sense.short)].append(sense)
+            self._by_key[key_of(sense.short).translate(_PLAIN)].append(sense)
 
     @property
     def shorts(self) -> set[str]:
         return {sense.short for senses in self._by_key.values() for sense in senses}
 
     def resembling(self, written: str) -> Sequence[Sense]:
-        """The senses of every short form with the same letters."""
-        return self._by_key.get(key_of(written), ())
+        """The senses of every short form with the same letters, accents aside."""
+        return self._by_key.get(key_of(written).translate(_PLAIN), ())
 
     def spelt(self, written: str) -> list[Sense]:
         return [sense for sense in self.resembling(written) if spells(written, sense.short)]

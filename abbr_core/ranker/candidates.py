@@ -13,7 +13,7 @@ import pyarrow as pa
 from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.corpus.hashing import Hashes, hash_strings
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of, spells
+from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of, rough_outline, spells
 from abbr_core.lexicon.senses import key_of
 from abbr_core.ranker.features import lemma_features
 from abbr_core.ranker.learnt import KEPT, LearntSenses
@@ -86,11 +86,12 @@ class Inventory:
 
         for sense in lexicon_of(self.language).resembling(written):
             if not spells(written, sense.short):
-                add(sense.lemma, "resembles")
+                is_slip = rough_outline(sense.short) == rough_outline(written)
+                add(sense.lemma, "slip" if is_slip else "resembles")
                 continue
             is_first = not any("lexicon" in other.sources for other in found.values())
-            is_new = "lexicon" not in add(sense.lemma, "resembles").sources
             candidate = add(sense.lemma, "lexicon")
+            is_new = candidate.sources.isdisjoint({"first", "later"})
             candidate.sources.add("first" if is_first else "later")
             candidate.form = sense.form if is_new or sense.form == candidate.form else ""
             for clinical in (False, True):
@@ -100,6 +101,9 @@ class Inventory:
             if outline_of(learnt.short).count(".") != outline_of(written).count("."):
                 if learnt.lemma != KEPT:  # `m.in.` says little about `min.`
                     add(learnt.lemma, "resembles")
+                continue
+            if not learnt.count:
+                add(learnt.lemma, "attested")
                 continue
             candidate = kept if learnt.lemma == KEPT else add(learnt.lemma, "learnt")
             candidate.count += learnt.count
@@ -148,7 +152,7 @@ class Inventory:
         )
 
 
-_SOURCES = ("other", "keep", "lexicon", "first", "resembles", "analyser")
+_SOURCES = ("other", "keep", "lexicon", "first", "slip", "resembles", "analyser", "attested")
 
 
 def _facts_of_lemma(candidate: Candidate, key: str, frequency: int) -> list[float]:

@@ -1,6 +1,9 @@
 """Hashed features of the tokens around each mention, and of lemmas."""
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +11,8 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.hashing import Hashes, hash_strings, mix
+from abbr_core.languages.protocol import Language
+from abbr_core.text.government import heads_of
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens
 
@@ -66,7 +71,29 @@ def topic_of(mentions: Mentions) -> Hashes:
     return np.append(spellings.stems(), OUTSIDE)[which]
 
 
-def local_features(window: Hashes) -> Hashes:
+def head_readings(mentions: Mentions, language: Language) -> list[frozenset[str]]:
+    """The tags that the word after each mention can have, and the name after that can share."""
+    return [_shared_tags(first, second, language) for first, second in heads_of(mentions)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _shared_tags(first: str, second: str, language: Language) -> frozenset[str]:
+    tags = language.tags(first) if first else frozenset()
+    if not (tags and second):
+        return tags
+    shared = {tag.partition(":")[2] for tag in language.tags(second)}
+    return frozenset(tag for tag in tags if tag.partition(":")[2] in shared) or tags
+
+
+@lru_cache(maxsize=1 << 12)
+def _genders(readings: frozenset[str]) -> int:
+    """Tells `p. Jana` from `p. Anny`. The singular is likelier, so it alone counts if possible."""
+    singular = {tag for tag in readings if ":sg:" in tag}
+    genders = {(tag[0], tag.rpartition(":")[2], tag in singular) for tag in singular or readings}
+    return zlib.crc32(repr(sorted(genders)).encode())
+
+
+def local_features(window: Hashes, heads: Sequence[frozenset[str]]) -> Hashes:
     """What a sense keeps a weight of its own for: near tokens, alone and in pairs."""
 
     def at(offset: int, feature: int) -> Hashes:
@@ -78,6 +105,7 @@ def local_features(window: Hashes) -> Hashes:
     singles = [at(offset, WORD) for offset in (-3, -2, -1, 1, 2, 3)]
     singles += [at(offset, feature) for offset in (-1, 1) for feature in (STEM, ENDING)]
     singles += [outline(offset) for offset in (-3, -2, -1, 1, 2, 3)]
+    singles.append(np.array(list(map(_genders, heads)), np.uint64))
     three = np.uint64(3)
     pairs = [at(a, WORD) * three + at(b, WORD) for a, b in ((-2, -1), (-1, 1), (1, 2))]
     pairs += [outline(a) * three + at(b, WORD) for a, b in ((-1, -2), (1, -1), (1, 2), (-1, 1))]

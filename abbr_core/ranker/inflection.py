@@ -1,17 +1,44 @@
 """Picks the form of each lemma that fits its place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
+from abbr_core.corpus.hashing import Hashes, mix
 from abbr_core.languages.protocol import Language
-from abbr_core.ranker.features import lemma_features, window_of
-from abbr_core.ranker.network import Network
-from abbr_core.ranker.paradigms import Paradigms, form_probabilities
+from abbr_core.ranker.features import head_readings, lemma_features, local_features, window_of
+from abbr_core.ranker.network import Array, Network
+from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.text.government import numerals_of, prepositions_of
 from abbr_core.text.mentions import Mentions
+
+
+@dataclass(frozen=True, eq=False)
+class FormQuestions:
+    """All that the network is shown to choose forms, one row a mention."""
+
+    window: Hashes
+    lemma: Hashes
+    agrees: Bools
+    """For each tag, whether its form agrees with the next word."""
+    own: Hashes
+    has_own: Bools
+    form_of_tag: Ints
+
+    def take(self, which: Ints) -> "FormQuestions":
+        return FormQuestions(*(column[which] for column in vars(self).values()))
+
+    def scores(self, network: Network) -> Array:
+        scores = network.tag_scores(network.state(self.window), network.lemmas(self.lemma))
+        scores = (
+            scores + network.as_array(self.agrees.astype(np.float32)) * network.weights["agree"]
+        )
+        own = network.own_form_scores(self.own) * network.as_array(self.has_own[:, None])
+        form = self.form_of_tag.clip(0, own.shape[1] - 1).astype(np.int64)
+        return scores + own[np.arange(len(form))[:, None], form]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,32 +61,41 @@ class Inflector:
 
     def probabilities(self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints) -> Floats:
         """For each mention, the probability of each of `paradigms.of(lemma).forms`."""
-        numerals = numerals_of(mentions, self.language).tolist()
-        governed = lemmas.to_pylist(), numerals, prepositions_of(mentions, self.language)
-        form_of_tag = np.array(list(map(self.paradigms.after, *governed)))
+        form_of_tag = self.possible_forms(mentions, lemmas)
         highest = form_of_tag.max(axis=1, keepdims=True)
         # Grammar often leaves one form, and then the network need not be asked.
         doubtful = np.flatnonzero(((form_of_tag >= 0) & (form_of_tag < highest)).any(axis=1))
-        probabilities = np.zeros((len(mentions), max(highest.max(), 0) + 1))
+        width = max(int(highest.max()), 0) + 1
+        probabilities = np.zeros((len(mentions), width))
         probabilities[np.arange(len(mentions)), highest[:, 0].clip(0)] = 1
         if len(doubtful):
-            encoded = lemmas.take(doubtful).dictionary_encode()
-            vectors = self.network.lemmas(lemma_features(encoded.dictionary))
-            state = self.network.state(window_of(mentions.take(doubtful)))
-            scores = self.network.tag_scores(
-                state, vectors[encoded.indices.to_numpy()], rows[doubtful]
-            )
-            width = probabilities.shape[1]
+            asked = mentions.take(doubtful), lemmas.take(doubtful), rows[doubtful]
+            scores = self.questions(*asked, form_of_tag[doubtful]).scores(self.network)
             probabilities[doubtful] = form_probabilities(scores, form_of_tag[doubtful], width)
         return probabilities
 
+    def possible_forms(self, mentions: Mentions, lemmas: pa.StringArray) -> Ints:
+        """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
+        numerals = numerals_of(mentions, self.language).tolist()
+        governed = lemmas.to_pylist(), numerals, prepositions_of(mentions, self.language)
+        return np.array(list(map(self.paradigms.after, *governed)), np.int8).reshape(-1, MAX_TAGS)
 
-def as_one_title(mentions: Mentions, is_title: Bools, is_fixed: Bools) -> Mentions:
-    """Widens each title of a run (`dr hab. n. med.`) to the whole run, for all to take one case."""
-    touches = np.append(False, mentions.first[1:] == mentions.stop[:-1])
-    touches &= ~mentions.tokens.opens_line(mentions.first)
-    in_run = is_title | (is_fixed & touches & np.append(False, is_title[:-1]))
-    begins = ~(touches & in_run & np.append(False, in_run[:-1]))
-    run, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)
-    lasts = np.append(firsts[1:], len(mentions)) - 1
-    return Mentions(mentions.tokens, mentions.first[firsts][run], mentions.stop[lasts][run])
+    def questions(
+        self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints, form_of_tag: Ints
+    ) -> FormQuestions:
+        window, heads = window_of(mentions), head_readings(mentions, self.language)
+        agrees = np.array(list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads)), bool)
+        own = local_features(window, heads) + mix(rows.astype(np.uint64))[:, None]
+        features = lemma_features(lemmas), agrees.reshape(-1, MAX_TAGS), own
+        return FormQuestions(window, *features, rows > 0, form_of_tag)
+
+    def places(self, pieces: Mentions, lemmas: Sequence[str], is_fixed: Bools) -> Mentions:
+        """Widens each title of a run (`dr hab. n. med.`) to the run, for all to take one case."""
+        is_title = np.fromiter(map(self.paradigms.is_title, lemmas), bool) & ~is_fixed
+        touches = np.append(False, pieces.first[1:] == pieces.stop[:-1])
+        touches &= ~pieces.tokens.opens_line(pieces.first)
+        in_run = is_title | (is_fixed & touches & np.append(False, is_title[:-1]))
+        begins = ~(touches & in_run & np.append(False, in_run[:-1]))
+        run, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)
+        lasts = np.append(firsts[1:], len(pieces)) - 1
+        return Mentions(pieces.tokens, pieces.first[firsts][run], pieces.stop[lasts][run])

@@ -17,12 +17,13 @@ class LearntSense:
     form: str
     """The only form that it takes; empty where the lemma inflects."""
     count: int
+    """0 for a sense that only a dictionary's examples attest."""
     taught: bool
     """The examples are a site's own, so they outweigh the lexicon's cues and cautions."""
 
 
 class LearntSenses:
-    """A sense's place in the list, plus `FIRST_ROW`, is its row among the model's own weights."""
+    """Each sense with examples has a row among the model's own weights, in the order of the list."""
 
     KEPT_ROW, FIRST_ROW = 1, 2
 
@@ -30,13 +31,12 @@ class LearntSenses:
         self.senses = list(senses)
         self.lemma_counts: Counter[str] = Counter()
         self._by_key: dict[str, list[tuple[int, LearntSense]]] = defaultdict(list)
-        for row, sense in enumerate(self.senses, self.FIRST_ROW):
-            self._by_key[key_of(sense.short)].append((row, sense))
+        self.rows = self.FIRST_ROW
+        for sense in self.senses:
+            has_row = sense.count > 0 and (sense.taught or sense.lemma != KEPT)
+            self._by_key[key_of(sense.short)].append((self.rows * has_row, sense))
+            self.rows += has_row
             self.lemma_counts[sense.lemma.lower()] += sense.count
-
-    @property
-    def rows(self) -> int:
-        return self.FIRST_ROW + len(self.senses)
 
     def resembling(self, written: str) -> Sequence[tuple[int, LearntSense]]:
         return self._by_key.get(key_of(written), ())

@@ -1,7 +1,7 @@
 """A trained ranker, run with NumPy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -16,8 +16,14 @@ from abbr_core.lexicon.senses import SETTLED_CONFIDENCE
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
-from abbr_core.ranker.features import lemma_features, local_features, topic_of, window_of
-from abbr_core.ranker.inflection import Inflector, as_one_title
+from abbr_core.ranker.features import (
+    head_readings,
+    lemma_features,
+    local_features,
+    topic_of,
+    window_of,
+)
+from abbr_core.ranker.inflection import Inflector
 from abbr_core.ranker.learnt import KEPT, LearntSense, LearntSenses
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import Pairs, pairs_of
@@ -76,9 +82,9 @@ class Ranker:
         )
         is_fixed = known.form[chosen] != ""
         inflects = ~is_fixed & ~kept
-        is_title = np.zeros(len(pieces), bool)
-        is_title[inflects] = list(map(self.paradigms.is_title, known.lemma[chosen[inflects]]))
-        places = as_one_title(pieces, is_title, is_fixed).take(inflects)
+        places = self._inflector.places(pieces, known.lemma[chosen].tolist(), is_fixed).take(
+            inflects
+        )
         inflected = self._inflector.best(
             places, lemma.filter(inflects), known.row[chosen[inflects]]
         )
@@ -98,7 +104,8 @@ class Ranker:
                 window_of(undecided),
                 np.searchsorted(open_pieces, pairs.piece[open_pairs]),
             )
-            features = self._network.state(window), local_features(window), topic_of(undecided)
+            local = local_features(window, head_readings(undecided, self.inventory.language))
+            features = self._network.state(window), local, topic_of(undecided)
             scores = pair_scores(self._network, pairs.take(open_pairs), piece, *features)
             offsets = offsets_of(counts[open_pieces])[:-1]
             lags = scores - np.maximum.reduceat(scores, offsets)[piece]
@@ -128,7 +135,7 @@ class Ranker:
 
     def save(self, output: str | Path, about: Mapping[str, object]) -> None:
         description = {**about, "tags": self.tags, "temperature": self.temperature}
-        senses = [asdict(sense) for sense in self.learnt.senses]
+        senses = [astuple(sense) for sense in self.learnt.senses]
         files = {_WEIGHTS: quantise(self.weights), _SENSES: senses}
         write_model(output, "ranker", self.language, description, files)
 
@@ -168,7 +175,7 @@ def load(folder: ModelFolder, device: str = "auto") -> Ranker:
         folder.name,
         folder.language,
         dequantise(folder.read_arrays(_WEIGHTS)),
-        LearntSenses([LearntSense(**sense) for sense in folder.read_json(_SENSES)]),
+        LearntSenses([LearntSense(*sense) for sense in folder.read_json(_SENSES)]),
         description["tags"],
         description["temperature"],
     )

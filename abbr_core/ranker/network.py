@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.corpus.hashing import Hashes
 from abbr_core.ranker.features import rows_of
 
@@ -26,7 +26,7 @@ class Network:
     weights: Mapping[str, Array]
     sum_rows: Callable[[Array, Array], Array] = _sum_rows
     """Sums the rows of a table that the last axis of a NumPy index lists."""
-    as_array: Callable[[Floats], Array] = np.asarray
+    as_array: Callable[[Floats | Bools], Array] = np.asarray
 
     def state(self, window: Hashes) -> Array:
         """What the nearest tokens say about the word that stands between them."""
@@ -41,10 +41,10 @@ class Network:
     def lemmas(self, features: Hashes) -> Array:
         return self._embed("lemmas", features)
 
-    def tag_scores(self, state: Array, lemmas: Array, rows: Ints | int = 0) -> Array:
-        """How well each grammatical tag suits the lemma in this context. `rows` are the senses'."""
+    def tag_scores(self, state: Array, lemmas: Array) -> Array:
+        """How well each grammatical tag suits the lemma in this context."""
         joined = self._dense("tag_state", state) + self._dense("tag_lemma", lemmas)
-        return self._dense("tags", _relu(joined)) + self.weights["sense_tags"][rows]
+        return self._dense("tags", _relu(joined))
 
     def general_scores(self, facts: Floats, expectation: Array, lemmas: Array) -> Array:
         """Each pair's score by what holds for every short form. All arguments are by pair."""
@@ -57,6 +57,10 @@ class Network:
         """Each pair's score by what the labelled examples of that very sense had about them."""
         liking = (state * self.weights["senses"][rows]).sum(1)
         return liking + (self._embed("local", local) + self._embed("words", topic))[:, 0]
+
+    def own_form_scores(self, features: Hashes) -> Array:
+        """For each of a lemma's first forms, what the labelled examples of that sense add."""
+        return self._embed("forms", features)
 
     def _embed(self, name: str, hashes: Hashes) -> Array:
         table = self.weights[name]

@@ -15,7 +15,7 @@ from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
 
 _CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
-FACT_COUNT = 36 + len(_CUE_FLAGS)
+FACT_COUNT = 38 + len(_CUE_FLAGS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.languages.protocol import Language, Numeral
 
 MAX_TAGS = 160
@@ -24,6 +24,7 @@ class Paradigms:
         self._index = {tag: index for index, tag in enumerate(tags)}
         self.of = lru_cache(maxsize=1 << 15)(self._build)
         self.after = lru_cache(maxsize=1 << 14)(self._after)
+        self.agreeing = lru_cache(maxsize=1 << 14)(self._agreeing)
         self.is_title = lru_cache(maxsize=1 << 12)(self._is_title)
 
     @property
@@ -32,9 +33,20 @@ class Paradigms:
 
     def _is_title(self, lemma: str) -> bool:
         """Whether it names or describes a person, and so takes the case of the name after it."""
+        if not lemma:
+            return False
         tags = {tag for inflection in self._language.inflections(lemma) for tag in inflection.tags}
         counted = self._language.agreeing_tags(lemma, Numeral.MANY, "")
         return not counted and not tags.isdisjoint({"subst:pl:nom:m1", "adj:sg:nom:m1"})
+
+    def _agreeing(self, lemma: str, readings: frozenset[str]) -> Bools:
+        """For each tag, whether its form can agree with a word that has these readings."""
+        form_of_tag = self.of(lemma).form_of_tag
+        if not self.is_title(lemma):
+            readings = frozenset(tag for tag in readings if tag.startswith("adj"))
+        wanted = {tag.partition(":")[2] for tag in readings}
+        agrees = [at for tag, at in self._index.items() if tag.partition(":")[2] in wanted]
+        return np.isin(form_of_tag, form_of_tag[agrees]) & (form_of_tag >= 0)
 
     def _after(self, lemma: str, numeral: int, preposition: str) -> Ints:
         """`form_of_tag`, with only the forms that agree with what stands before the lemma."""
@@ -48,7 +60,7 @@ class Paradigms:
         return narrowed if narrowed.max() >= 0 else form_of_tag
 
     def _build(self, lemma: str) -> Paradigm:
-        inflections = self._language.inflections(lemma)
+        inflections = self._language.inflections(lemma) if lemma else ()
         form_of_tag = np.full(MAX_TAGS, -1, np.int8)
         for index, inflection in enumerate(inflections[:127]):
             for tag in inflection.tags:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from abbr_core.arrays import Floats
 
-_TABLES = ("tokens", "lemmas", "senses", "sense_tags")
+_TABLES = ("tokens", "lemmas", "senses", "forms")
 
 
 def quantise(weights: Mapping[str, Floats]) -> dict[str, NDArray[Any]]:

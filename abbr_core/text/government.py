@@ -1,13 +1,13 @@
-"""The number and the preposition before each mention, which its form must agree with."""
+"""What a mention's form must agree with: the number or preposition before it, or the next word."""
 
 import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.text.cues import is_among, is_roman
+from abbr_core.text.cues import OPENING_MARKS, is_among, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER
+from abbr_core.text.tokens import NUMBER, WORD
 
 _ZERO = ord("0")
 _REACH = 5
@@ -61,3 +61,18 @@ def prepositions_of(mentions: Mentions, language: Language) -> list[str]:
     governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
     prepositions: list[str] = pc.if_else(governs, words, "").to_pylist()
     return prepositions
+
+
+def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
+    """The next word, past any initials, and a name after that: what a title agrees with."""
+    tokens, after = mentions.tokens, mentions.neighbours(0, _REACH + 1)
+    is_initial = is_capitalised(tokens, after) & (tokens.end[after] - tokens.start[after] == 1)
+    passed = is_initial | is_any(tokens.initials(after), OPENING_MARKS[:-2])
+    passed[:, 1:] |= is_initial[:, :-1] & (tokens.initials(after[:, 1:]) == ord("."))
+    passed[:, -2] = False
+    rows, place = np.arange(len(after)), passed.argmin(axis=1)
+    first, second = after[rows, place], after[rows, place + 1]
+    first = np.where(tokens.kinds(first) == WORD, first, -1)
+    second = np.where((first >= 0) & is_capitalised(tokens, second), second, -1)
+    words = (tokens.spellings(places).to_pylist() for places in (first, second))
+    return list(zip(*words, strict=True))

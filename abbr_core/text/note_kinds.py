@@ -3,15 +3,16 @@
 from functools import cache, lru_cache
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, flags
+from abbr_core.arrays import Bools, Ints, flags, owners, ranges
 from abbr_core.languages.protocol import Language
-from abbr_core.text.cues import is_among
 from abbr_core.text.tokens import WORD, Tokens
 
 _CLINICAL_SHARE = 0.02
 _FOREIGN_SHARE = 0.08
+_PLAINLY_OURS = 0.08
 _WORDS_WITHOUT_A_SIGN = 30
 
 _GRAMMAR = {
@@ -24,8 +25,7 @@ _GRAMMAR = {
     "it": "il di che è per con una non della sono gli nel la del",
     "cs": "je se že pro jsou byl byla jako při ve nebo podle který která sa pre",
 }
-_LETTERS = {"pl": "[ąćęłńśźż]"}
-_OTHER_LETTERS = r"[ěřůőű]|^[^\p{Latin}\P{L}]{3}"
+_LETTERS = {"pl": "[ąćęłńśźż]", "others": r"[ěřůőű]|^[^\p{Latin}\P{L}]{3}"}
 
 
 @lru_cache(maxsize=1)  # the models and the expander ask about the same batch
@@ -39,14 +39,21 @@ def clinical_notes(tokens: Tokens, language: Language) -> Bools:
 
 def foreign_notes(tokens: Tokens, language: Language) -> Bools:
     """Notes that are plainly in another language; one that gives no sign either way is not."""
-    ours, theirs = _signs(language)
-    types = tokens.lower_types
-    own = is_among(types, ours)
-    if language.code in _LETTERS:
-        own |= flags(pc.match_substring_regex(types, _LETTERS[language.code]))
-    others = [_OTHER_LETTERS, *(v for code, v in _LETTERS.items() if code != language.code)]
-    other = is_among(types, theirs) | flags(pc.match_substring_regex(types, "|".join(others)))
-    words, own_signs, other_signs = _words(tokens), _count(tokens, own), _count(tokens, other)
+    grammar, is_ours = _signs(language)
+    place = pc.index_in(tokens.lower_types, grammar).fill_null(-1).to_numpy()
+    own_signs, other_signs = (
+        _count(tokens, np.append(side, False)[place]) for side in (is_ours, ~is_ours)
+    )
+    words = _words(tokens)
+    # Letters are slower to look at, and most notes have shown their language already.
+    unsure = np.flatnonzero(own_signs < _PLAINLY_OURS * words)
+    lengths = np.diff(tokens.note_tokens)[unsure]
+    spellings = pc.utf8_lower(tokens.spellings(ranges(tokens.note_tokens[unsure], lengths)))
+    for code, letters in _LETTERS.items():
+        found = np.bincount(
+            owners(lengths), flags(pc.match_substring_regex(spellings, letters)), len(unsure)
+        )
+        (own_signs if code == language.code else other_signs)[unsure] += found.astype(np.int64)
     outweighed = (other_signs > 3 * own_signs) & (other_signs >= _FOREIGN_SHARE * words)
     silent = (own_signs == 0) & (other_signs > 0) & (words >= _WORDS_WITHOUT_A_SIGN)
     foreign: Bools = outweighed | silent
@@ -54,16 +61,17 @@ def foreign_notes(tokens: Tokens, language: Language) -> Bools:
 
 
 @cache
-def _signs(language: Language) -> tuple[frozenset[str], frozenset[str]]:
-    """Words that tell for the language and words that tell against it; shared ones do neither."""
+def _signs(language: Language) -> tuple[pa.StringArray, Bools]:
+    """Words that tell for or against the language, and which tell for it."""
     ours = language.function_words | set(_GRAMMAR.get(language.code, "").split())
     theirs = {w for code, words in _GRAMMAR.items() if code != language.code for w in words.split()}
     shared = {"a", "i", "o", "u", "do", "we", "go", "ten", "ma", "mi", "no", "de", "la", "al", "se"}
-    return frozenset(ours - theirs - shared), frozenset(theirs - ours - shared)
+    telling = sorted((ours ^ theirs) - shared)
+    return pa.array(telling), np.array([word in ours for word in telling])
 
 
 def _words(tokens: Tokens) -> Ints:
-    return _sum_by_note(tokens, tokens.kind == WORD)
+    return np.diff(tokens.note_tokens) - _sum_by_note(tokens, tokens.kind != WORD)
 
 
 def _count(tokens: Tokens, chosen_types: Bools) -> Ints:

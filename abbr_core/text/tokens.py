@@ -135,10 +135,11 @@ class Tokens:
 
 
 def compose(strings: pa.StringArray) -> pa.StringArray:
-    """The strings in Unicode's composed form (NFC)."""
-    decomposed = pc.match_substring_regex(strings, r"\p{M}")
-    if not decomposed.true_count:
+    """The strings with each letter and its combining accents as one character (NFC)."""
+    # Those accents begin with one of two bytes, which is far quicker to look for.
+    if not (np.frombuffer(_bytes_of(strings), np.uint8) >> 1 == 0xCC >> 1).any():
         return strings
+    decomposed = pc.match_substring_regex(strings, r"[\x{300}-\x{36f}]")
     composed = [unicodedata.normalize("NFC", s) for s in strings.filter(decomposed).to_pylist()]
     return pc.replace_with_mask(strings, decomposed, pa.array(composed, pa.string()))
 

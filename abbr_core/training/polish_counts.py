@@ -16,6 +16,7 @@ from abbr_core.text.tokens import WORD, tokenize
 
 _LEMMAS_KEPT = 30_000
 _RAREST_COUNTED = 3
+_LEAST_SHARE_ALONE = 0.1
 _COMMON_PER_MILLION = 1.0
 
 
@@ -64,7 +65,9 @@ def write_counts(batches: Iterable[pa.StringArray]) -> None:
         f"{word}\n"
         for word, count in sorted(alone.items())
         if count >= least and word.islower() and len(word) <= polish.LONGEST_DOUBTFUL_WORD
-        if polish.word_readings(word)
+        # Not `proc` with its dot forgotten, nor `pr` for PR.
+        if count >= _LEAST_SHARE_ALONE * anywhere[word]
+        if any(reading.lemma.islower() for reading in polish.word_readings(word))
     )
     polish.COMMON_WORDS.write_text("".join(common), "utf-8")
 

@@ -40,7 +40,9 @@ def align(pieces: Sequence[str], form: str, lemma: str) -> list[Label] | None:
 
 
 def _label(piece: str, form: str, lemma: str) -> Label:
-    return Label(piece, KEPT) if key_of(form) == key_of(piece) else Label(form, lemma)
+    # PolEval sometimes gives a whole word its lemma too, as in `tys. lat.`: `tysiąc rok`.
+    is_kept = key_of(form) == key_of(piece) == key_of(lemma)
+    return Label(piece, KEPT) if is_kept else Label(form, lemma)
 
 
 def _likeness(piece: str, words: Sequence[str]) -> float:

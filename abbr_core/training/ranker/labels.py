@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, owners
 from abbr_core.evaluation.poleval import alternatives
@@ -59,7 +60,7 @@ def learn_senses(
     examples: pa.Table, language: Language, known: LearntSenses
 ) -> tuple[Labelled, LearntSenses]:
     """The examples' labelled pieces, and `known` with their senses added."""
-    examples = with_sentence_dots(examples)
+    examples, attested = _without_dictionary(with_sentence_dots(examples))
     strategies = examples["strategy"].to_pylist()
     # What is labelled as one short form stays one, however many dots it has.
     units = [
@@ -84,7 +85,18 @@ def learn_senses(
         LearntSense(short, lemma, _only_form(lemma, seen, language), seen.total(), short in taught)
         for (short, lemma), seen in sorted(forms.items())
     ]
-    return labelled, LearntSenses([*known.senses, *senses])
+    return labelled, LearntSenses([*known.senses, *senses, *attested])
+
+
+def _without_dictionary(examples: pa.Table) -> tuple[pa.Table, list[LearntSense]]:
+    """Beside real labels, made-up examples only add candidates: their priors would mislead."""
+    made_up = pc.equal(examples["strategy"], "dictionary")
+    if not pc.any(pc.equal(examples["strategy"], "poleval")).as_py():
+        return examples, []
+    listed = examples.filter(made_up)
+    pairs = sorted(set(zip(listed["short"].to_pylist(), listed["lemma"].to_pylist(), strict=True)))
+    senses = [LearntSense(short, lemma, "", 0, False) for short, lemma in pairs]
+    return examples.filter(pc.invert(made_up)), senses
 
 
 def _is_sites_own(short: str, strategy: str, clinical: bool, language: Language) -> bool:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
-from torch import Tensor
 
 from abbr_core.errors import UnabbrError
 from abbr_core.languages import get_language
 from abbr_core.models.loading import load_folder, open_model
 from abbr_core.models.storage import CHECKPOINT
 from abbr_core.ranker.candidates import Inventory
+from abbr_core.ranker.inflection import Inflector
 from abbr_core.ranker.learnt import LearntSenses
 from abbr_core.ranker.model import Ranker
 from abbr_core.ranker.paradigms import Paradigms
@@ -28,8 +28,15 @@ from abbr_core.training.ranker.pretraining import (
     lessons_of,
     pretrain,
 )
-from abbr_core.training.ranker.tuning import Exercises, Tuning, is_general, tune_general, tune_own
-from abbr_core.training.ranker.weights import arrays_of, fresh_weights, tensors_of, with_sense_rows
+from abbr_core.training.ranker.tuning import Exercises, Tuning, tune_general, tune_own
+from abbr_core.training.ranker.weights import (
+    arrays_of,
+    fresh_general,
+    fresh_network,
+    fresh_own,
+    tensors_of,
+    torch_network,
+)
 from abbr_core.training.request import TrainRequest
 
 _log = logging.getLogger(__name__)
@@ -61,7 +68,13 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
 
 def _starting_point(request: TrainRequest) -> Ranker:
     if request.base is None:
-        return Ranker("", request.language, arrays_of(fresh_weights()), LearntSenses([]), [])
+        return Ranker(
+            "",
+            request.language,
+            arrays_of(fresh_network() | fresh_general() | fresh_own()),
+            LearntSenses([]),
+            [],
+        )
     folder = open_model(request.base)
     base = load_folder(folder) if folder.kind == "ranker" else None
     if not isinstance(base, Ranker) or base.language != request.language:
@@ -111,11 +124,16 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
     if not labelled.labels:
         raise UnabbrError("No example has both a form and a lemma. Fill some in.")
     paradigms = Paradigms(language, start.tags, learning=True)
-    exercises = Exercises(labelled, Inventory(language, learnt), paradigms)
-    weights: dict[str, Tensor] = with_sense_rows(tensors_of(start.weights), learnt.rows)
+    weights = tensors_of(start.weights)
+    is_tuned = bool(start.learnt.senses)
+    if not is_tuned:
+        weights = {name: weights[name] for name in fresh_network()} | fresh_general() | fresh_own()
+    added = learnt.rows - len(weights["senses"])
+    weights["senses"] = torch.nn.functional.pad(weights["senses"], (0, 0, 0, added))
+    inflector = Inflector(torch_network(weights), paradigms, language)
+    exercises = Exercises(labelled, Inventory(language, learnt), inflector)
     # A model that is already tuned only gains weights for the new senses, so it forgets nothing.
-    if not start.learnt.senses:
-        weights |= {name: w for name, w in fresh_weights().items() if is_general(name)}
+    if not is_tuned:
         revision = _lessons(request, paradigms, _REVISION_ROWS) if request.pretrain else None
         tune_general(weights, exercises, settings, revision, bool(start.tags), random)
     tune_own(weights, exercises, settings, random)

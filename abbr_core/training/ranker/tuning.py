@@ -8,57 +8,60 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import torch
 from torch import Tensor
 
 from abbr_core.arrays import Bools, Ints, offsets_of, owners, ranges
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
-from abbr_core.ranker.features import local_features, topic_of, window_of
+from abbr_core.ranker.features import head_readings, local_features, topic_of, window_of
+from abbr_core.ranker.inflection import Inflector
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import pairs_of
-from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms
 from abbr_core.ranker.scoring import pair_scores
 from abbr_core.training.ranker.labels import Labelled
 from abbr_core.training.ranker.pretraining import Lesson
-from abbr_core.training.ranker.weights import TABLES, marginal_loss, torch_network
+from abbr_core.training.ranker.weights import TABLES, fresh_general, marginal_loss, torch_network
 
 _MOST_STEPS = 1500
 
 
 @dataclass(frozen=True)
 class Tuning:
-    epochs: int = 6
+    epochs: int = 4
     general_rate: float = 1e-2
     network_rate: float = 1e-4
     own_epochs: int = 4
     local_rate: float = 0.05
     words_rate: float = 0.02
     senses_rate: float = 0.01
-    tags_rate: float = 0.1
+    forms_rate: float = 0.05
 
 
 class Exercises:
     """The labelled pieces, with their features and candidates."""
 
-    def __init__(self, labelled: Labelled, inventory: Inventory, paradigms: Paradigms) -> None:
+    def __init__(self, labelled: Labelled, inventory: Inventory, inflector: Inflector) -> None:
         pieces = labelled.pieces
         self.window, self.topic = window_of(pieces), topic_of(pieces)
-        self.local = local_features(self.window)
+        self.local = local_features(self.window, head_readings(pieces, inventory.language))
         self.pairs = pairs = pairs_of(pieces, inventory, prune=False)
         self.offsets = offsets_of(np.bincount(pairs.piece))
         self.right = labelled.right(pairs)
-        self.form_of_tag = np.full((len(pieces), MAX_TAGS), -1, np.int8)
-        self.form, self.sense = np.full(len(pieces), -1), np.zeros(len(pieces), np.int64)
-        for pair in np.flatnonzero(self.right & (pairs.place != KEEP)):
-            piece, candidate = pairs.piece[pair], pairs.candidate[pair]
-            label, lemma = labelled.labels[piece][0], pairs.candidates.lemma[candidate]
-            forms, form_of_tag = paradigms.of(lemma)
-            lower = [form.lower() for form in forms]
-            if lemma.lower() == label.lemma.lower() and label.form.lower() in lower:
-                index = lower.index(label.form.lower())
-                if index in form_of_tag and not pairs.candidates.form[candidate]:
-                    self.form_of_tag[piece], self.form[piece] = form_of_tag, index
-                    self.sense[piece] = candidate
+
+        chosen = self.offsets[:-1].copy()
+        chosen[pairs.piece[self.right]] = np.flatnonzero(self.right)
+        known, sense = pairs.candidates, pairs.candidate[chosen]
+        lemmas, is_fixed = pa.array(known.lemma[sense], pa.string()), known.form[sense] != ""
+        places = inflector.places(pieces, known.lemma[sense].tolist(), is_fixed)
+        form_of_tag = inflector.possible_forms(places, lemmas)
+        self.forms = inflector.questions(places, lemmas, known.row[sense], form_of_tag)
+        self.right_tags = np.zeros(form_of_tag.shape, bool)
+        for piece in np.flatnonzero((pairs.place[chosen] > KEEP) & ~is_fixed):
+            wanted = {label.form.lower() for label in labelled.labels[piece]}
+            forms = inflector.paradigms.of(known.lemma[sense[piece]]).forms
+            right = [index for index, form in enumerate(forms) if form.lower() in wanted]
+            self.right_tags[piece] = np.isin(form_of_tag[piece], right)
 
     def __len__(self) -> int:
         return len(self.window)
@@ -66,7 +69,7 @@ class Exercises:
     def loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
         state = network.state(self.window[batch])
         sense_loss = self._sense_loss(network, state, batch, general)
-        return (sense_loss + self._form_loss(network, state, batch)) / len(batch)
+        return (sense_loss + self._form_loss(network, batch)) / len(batch)
 
     def _sense_loss(self, network: Network, state: Tensor, batch: Ints, general: bool) -> Tensor:
         lengths = self.offsets[batch + 1] - self.offsets[batch]
@@ -91,18 +94,13 @@ class Exercises:
         table[piece, pairs.place] = scores
         return marginal_loss(table, grid(allowed), grid(right))[grid(right).any(1)].sum()
 
-    def _form_loss(self, network: Network, state: Tensor, batch: Ints) -> Tensor:
-        inflected = np.flatnonzero(self.form[batch] >= 0)
-        which, known = batch[inflected], self.pairs.candidates
-        lemmas = network.lemmas(known.lemma_features[self.sense[which]])
-        scores = network.tag_scores(state[inflected], lemmas, known.row[self.sense[which]])
-        form_of_tag = torch.from_numpy(self.form_of_tag[which])
-        right = form_of_tag == torch.from_numpy(self.form[which, None])
-        return marginal_loss(scores, form_of_tag >= 0, right).sum()
-
-
-def is_general(weight_name: str) -> bool:
-    return weight_name.partition(".")[0] in ("facts", "fit", "direct", "blend")
+    def _form_loss(self, network: Network, batch: Ints) -> Tensor:
+        batch = batch[self.right_tags[batch].any(axis=1)]
+        if not len(batch):
+            return torch.zeros(())
+        questions = self.forms.take(batch)
+        allowed, right = map(torch.from_numpy, (questions.form_of_tag >= 0, self.right_tags[batch]))
+        return marginal_loss(questions.scores(network), allowed, right).sum()
 
 
 def tune_general(
@@ -114,7 +112,7 @@ def tune_general(
     random: np.random.Generator,
 ) -> None:
     """`revision` keeps what pre-training taught of running text, which PolEval has little of."""
-    general = [name for name in weights if is_general(name)]
+    general = list(fresh_general())
     layers = [name for name in weights if "." in name and name not in general]
     rates = dict.fromkeys(general, tuning.general_rate)
     if is_pretrained:
@@ -138,7 +136,7 @@ def tune_own(
         "local": tuning.local_rate,
         "words": tuning.words_rate,
         "senses": tuning.senses_rate,
-        "sense_tags": tuning.tags_rate,
+        "forms": tuning.forms_rate,
     }
     optimizer = torch.optim.Adagrad(_groups(weights, rates), initial_accumulator_value=0.01)
     network = torch_network(weights)
@@ -147,7 +145,6 @@ def tune_own(
         return exercises.loss(network, batch, general=False) * len(batch)
 
     _descend(optimizer, loss, _batches(len(exercises), tuning.own_epochs, random))
-    weights["sense_tags"].data[0] = 0  # the row of every sense that has no examples
 
 
 def _groups(weights: dict[str, Tensor], rates: dict[str, float]) -> list[dict[str, object]]:

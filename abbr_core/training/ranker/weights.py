@@ -17,44 +17,52 @@ from abbr_core.ranker.paradigms import MAX_TAGS
 
 TABLES = ("tokens", "lemmas")
 _TOKEN_WIDTH, _LEMMA_WIDTH, _HIDDEN, _STATE, _TAG_HIDDEN = 64, 96, 512, 256, 192
-_FACT_HIDDEN = 32
+_FACT_HIDDEN, _OWN_FORMS = 32, 12
 
 
-def fresh_weights() -> dict[str, Tensor]:
-    weights = {
+def fresh_network() -> dict[str, Tensor]:
+    """The weights that pre-training learns."""
+    tables = {
         "tokens": torch.randn(80_000, _TOKEN_WIDTH) * 0.05,
         "lemmas": torch.randn(24_000, _LEMMA_WIDTH) * 0.05,
-        "local": torch.zeros(1 << 18, 1),
-        "words": torch.zeros(1 << 19, 1),
-        "senses": torch.zeros(LearntSenses.FIRST_ROW, _STATE),
-        "sense_tags": torch.zeros(LearntSenses.FIRST_ROW, MAX_TAGS),
-        "fit": torch.randn(_FACT_HIDDEN) * 0.1,
     }
-    layers = {
-        "window": ((BEFORE + AFTER) * _TOKEN_WIDTH, _HIDDEN),
-        "state": (_HIDDEN, _STATE),
-        "expect": (_STATE, _LEMMA_WIDTH),
-        "topic": (_TOKEN_WIDTH, _LEMMA_WIDTH),
-        "tag_state": (_STATE, _TAG_HIDDEN),
-        "tag_lemma": (_LEMMA_WIDTH, _TAG_HIDDEN),
-        "tags": (_TAG_HIDDEN, MAX_TAGS),
-        "facts": (FACT_COUNT, _FACT_HIDDEN),
-        "direct": (FACT_COUNT, 2),
-        "blend": (_FACT_HIDDEN, 2),
-    }
-    for name, (inputs, outputs) in layers.items():
-        weights[f"{name}.weight"] = torch.randn(inputs, outputs) / inputs**0.5
-        weights[f"{name}.bias"] = torch.zeros(outputs)
+    return tables | _layers(
+        window=((BEFORE + AFTER) * _TOKEN_WIDTH, _HIDDEN),
+        state=(_HIDDEN, _STATE),
+        expect=(_STATE, _LEMMA_WIDTH),
+        topic=(_TOKEN_WIDTH, _LEMMA_WIDTH),
+        tag_state=(_STATE, _TAG_HIDDEN),
+        tag_lemma=(_LEMMA_WIDTH, _TAG_HIDDEN),
+        tags=(_TAG_HIDDEN, MAX_TAGS),
+    )
+
+
+def fresh_general() -> dict[str, Tensor]:
+    """The weights that labelled examples teach for all short forms alike."""
+    weights = _layers(
+        facts=(FACT_COUNT, _FACT_HIDDEN), direct=(FACT_COUNT, 2), blend=(_FACT_HIDDEN, 2)
+    )
     weights["direct.weight"] *= 0
     weights["blend.weight"] *= 0.1
-    weights["direct.bias"][1] = 3.0
-    return weights
+    weights["direct.bias"][1] = 3.0  # start by trusting the pre-trained network
+    return weights | {"fit": torch.randn(_FACT_HIDDEN) * 0.1, "agree": torch.tensor([2.0])}
 
 
-def with_sense_rows(weights: dict[str, Tensor], rows: int) -> dict[str, Tensor]:
-    for name in ("senses", "sense_tags"):
-        added = torch.zeros(rows - len(weights[name]), weights[name].shape[1])
-        weights[name] = torch.cat([weights[name], added])
+def fresh_own() -> dict[str, Tensor]:
+    """The weights that each sense has for itself."""
+    return {
+        "local": torch.zeros(1 << 18, 1),
+        "words": torch.zeros(1 << 19, 1),
+        "forms": torch.zeros(1 << 16, _OWN_FORMS),
+        "senses": torch.zeros(LearntSenses.FIRST_ROW, _STATE),
+    }
+
+
+def _layers(**shapes: tuple[int, int]) -> dict[str, Tensor]:
+    weights = {}
+    for name, (inputs, outputs) in shapes.items():
+        weights[f"{name}.weight"] = torch.randn(inputs, outputs) / inputs**0.5
+        weights[f"{name}.bias"] = torch.zeros(outputs)
     return weights
 
 
