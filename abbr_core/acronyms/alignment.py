@@ -8,7 +8,6 @@ of all sites lie end to end, last character first, so a step of the search is a 
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from abbr_core.acronyms.brackets import OPENERS, Layout, Sites, begins_with
 from abbr_core.acronyms.cells import (
@@ -113,7 +112,7 @@ def _coverage(letters: _Letters, cells: Cells, first_cell: Ints, w: Weights) -> 
 
 
 def align(
-    tokens: Tokens, sites: Sites, function_words: pa.Array, w: Weights
+    tokens: Tokens, sites: Sites, function_words: frozenset[str], w: Weights
 ) -> tuple[Floats, Ints]:
     """The log odds that each site is a definition, and the first token of its long form."""
     score, first = _align(tokens, sites, function_words, w, reordered=False)
@@ -129,7 +128,7 @@ def align(
 
 
 def _align(
-    tokens: Tokens, sites: Sites, function_words: pa.Array, w: Weights, reordered: bool
+    tokens: Tokens, sites: Sites, function_words: frozenset[str], w: Weights, reordered: bool
 ) -> tuple[Floats, Ints]:
     letters = _letters_of(tokens, sites)
     order = np.argsort(-letters.count, kind="stable")

@@ -24,13 +24,13 @@ _SHORT_FORM = re.compile(
     r"(?: (?:\d+|alpha|beta|gamma))?(?: \w[\w/-]*)?"
 )
 # What may stand between a bracket and the short form, or the long form, that it introduces.
-_CUES = pa.array(
-    ["abbreviated", "as", "called", "designated", "for", "hereafter", "named", "or", "termed",
-     "czyli", "dalej", "jako", "skrócie", "skrót", "w", "zwana", "zwane", "zwanego", "zwanej",
-     "zwany", "zwanych", "zwanym", "zwaną", ":"]
+_CUES = (
+    "abbreviated", "as", "called", "designated", "for", "hereafter", "named", "or", "termed",
+    "czyli", "dalej", "jako", "skrócie", "skrót", "w", "zwana", "zwane", "zwanego", "zwanej",
+    "zwany", "zwanych", "zwanym", "zwaną", ":",
 )  # fmt: skip
 
-_COORDINATORS = pa.array(["and", "to", "versus", "vs", "i", "oraz"])
+_COORDINATORS = ("and", "to", "versus", "vs", "i", "oraz")
 
 
 class Layout(IntEnum):
@@ -97,7 +97,7 @@ def find_sites(tokens: Tokens) -> Sites:
     )
     goes_on &= tokens.initials(inside) < ord("a")
     at = first_space[goes_on]
-    second_name = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _COORDINATORS)
+    second_name = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), pa.array(_COORDINATORS))
     goes_on[goes_on] = ~tokens.glued[at] & ~flags(second_name)
     first_slash = _next(symbols[characters == ord("/")], inside, closer)
 
@@ -162,7 +162,7 @@ def _after_cues(tokens: Tokens, first: Ints, stop: Ints) -> Ints:
     for _ in range(4):
         moving = moving[stop[moving] - first[moving] > 1]
         at = first[moving]
-        cue = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), _CUES)
+        cue = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), pa.array(_CUES))
         apart = ~tokens.glued[at + 1] | begins_with(_SEPARATORS, tokens, at + 1)
         moving = moving[flags(cue) & apart]
         if not len(moving):

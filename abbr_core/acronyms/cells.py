@@ -18,21 +18,21 @@ _MAX_LONG_TOKENS, _MAX_WORD_LENGTH = 48, 60
 _COMPOUND_LENGTH = 14
 SMALL, CAPITAL, DIGIT = 1, 2, 3
 _GREEK = dict(zip("αβγδεζηθκλμπστω", "abgdezetklmpsto", strict=True))
-_NUMBER_WORDS = pa.array(
-    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
-     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
+_NUMBER_WORDS = (
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth",
 )  # fmt: skip
 # The function words that names are made with; the others (`was`, `which`) belong to clauses.
-_LINKS = pa.array(
-    ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "per", "the", "to", "with",
-     "dla", "do", "ds", "i", "im", "na", "nad", "o", "od", "oraz", "przeciw", "przy", "w", "z"]
+_LINKS = (
+    "a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "per", "the", "to", "with",
+    "dla", "do", "ds", "i", "im", "na", "nad", "o", "od", "oraz", "przeciw", "przy", "w", "z",
 )  # fmt: skip
 # A long form often ends in a word that its short form leaves unsaid.
-_GENERIC = pa.array(
-    ["acid", "activity", "analysis", "assay", "cell", "cells", "complex", "concentration",
-     "concentrations", "disease", "domain", "enzyme", "family", "gene", "genes", "group", "ion",
-     "ions", "isoform", "level", "levels", "line", "method", "mice", "patients", "protein",
-     "proteins", "rats", "scale", "score", "subunit", "syndrome", "system", "technique", "test"]
+_GENERIC = (
+    "acid", "activity", "analysis", "assay", "cell", "cells", "complex", "concentration",
+    "concentrations", "disease", "domain", "enzyme", "family", "gene", "genes", "group", "ion",
+    "ions", "isoform", "level", "levels", "line", "method", "mice", "patients", "protein",
+    "proteins", "rats", "scale", "score", "subunit", "syndrome", "system", "technique", "test",
 )  # fmt: skip
 _VOWELS, _PREFIX_ENDS = "aeiou", "oyi"
 _NEWLINES, _APOSTROPHES = "\r\n", "'’"
@@ -86,7 +86,7 @@ class _Words:
 
 
 def cells_of(
-    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: pa.Array, w: Weights
+    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: frozenset[str], w: Weights
 ) -> Cells:
     plain_of, case_of = letter_tables()
     words = _words_of(tokens, sites, letter_count, function_words, w)
@@ -123,7 +123,7 @@ def cells_of(
 
 
 def _words_of(
-    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: pa.Array, w: Weights
+    tokens: Tokens, sites: Sites, letter_count: Ints, function_words: frozenset[str], w: Weights
 ) -> _Words:
     room = sites.long_stop - sites.long_floor
     size = np.minimum(room, np.minimum(12 + 6 * letter_count, _MAX_LONG_TOKENS))
@@ -138,7 +138,7 @@ def _words_of(
     first, length = tokens.code_points[start], tokens.end[token] - start
     closes = is_any(first, CLOSERS)
     depth = running(closes.astype(np.int8) - is_any(first, OPENERS))
-    known = pa.concat_arrays([_NUMBER_WORDS, _LINKS, function_words, _GENERIC])
+    known = pa.array([*_NUMBER_WORDS, *_LINKS, *function_words, *_GENERIC])
     entry = pc.index_in(tokens.lower_types, known).fill_null(-1).to_numpy()[tokens.type_id[token]]
     joined = tokens.glued[token] & (token > sites.long_floor[site])
     # The `A` of `vitamin A` and the `Over` of `Over Thirty Month` are parts of names.

@@ -23,7 +23,7 @@ _PLAIN_WORD = re.compile(
 _PARTS = re.compile(r"[\s()\[\],]")
 _NOT_A_PREFIX = re.compile(r"\.$|[A-Z]{2}s?\)")
 _IN_WORDS = re.compile(r"[a-zß-ž]{3}|[^\W\d]{3}[\s-]+[^\W\d]{3}|[^\W\d]{8}")
-_COUNTED_WORDS = pa.array(["type", "class", "group", "phase", "vitamin"])
+_COUNTED_WORDS = ("type", "class", "group", "phase", "vitamin")
 _IN_NAMES = frozenset({"all", "no", "not", "only", "very"})
 _QUOTES = "\"'‘“„«"
 _BRACKETS = re.compile(r"[()\[\]]")
@@ -60,7 +60,7 @@ def find_definitions(
     score: Floats = np.zeros(0)
     long_first = sites.long_floor
     if len(sites):
-        function_words = pa.array(list(language.function_words - _IN_NAMES), pa.string())
+        function_words = language.function_words - _IN_NAMES
         score, long_first = align(tokens, sites, function_words, weights)
         again &= tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1
         score = np.round(score + again * weights.used_again, 2)
@@ -107,7 +107,7 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
         (tokens.end[first] - tokens.start[first] <= 2) & (first > sites.long_floor)
     )
     before = tokens.slices(tokens.start[first[lone] - 1], tokens.end[first[lone] - 1])
-    first[lone] -= flags(pc.is_in(pc.utf8_lower(before), _COUNTED_WORDS))
+    first[lone] -= flags(pc.is_in(pc.utf8_lower(before), pa.array(_COUNTED_WORDS)))
     return first
 
 
