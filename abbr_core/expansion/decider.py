@@ -45,10 +45,10 @@ class Decider:
 
     def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
         """For the mentions of all notes but the `skipped`, in order. A vetoed answer is at 0."""
-        definitions = find_definitions(tokens, self.language)
+        found = self._finder.find(tokens)
+        definitions = find_definitions(tokens, self.language, among=found)
         uses = defined_uses(definitions, self.language)
         defined = Decisions.unresolved(uses.mentions)
-        found = self._finder.find(tokens)
         free = ~skipped[found.note]
         if len(definitions):
             free &= ~within_definitions(definitions, found.first, found.stop)

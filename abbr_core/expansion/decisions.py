@@ -43,8 +43,9 @@ class Decisions:
         count = len(mentions)
         form, lemma, evidence = (np.full(count, None, object) for _ in range(3))
         method, confidence = np.full(count, "unresolved", object), np.zeros(count, np.float32)
+        votes = pa.RecordBatch.from_pylist([], VOTES)
         dots = (np.full(count, default) for default in (False, True, False))
-        return cls(mentions, form, lemma, confidence, method, evidence, *dots, votes=_NO_VOTES)
+        return cls(mentions, form, lemma, confidence, method, evidence, *dots, votes=votes)
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -79,4 +80,3 @@ class Decisions:
 
 
 _COLUMNS = ("form", "lemma", "confidence", "method", "evidence", "leads", "takes_dot", "is_dotless")
-_NO_VOTES = pa.RecordBatch.from_pylist([], VOTES)

@@ -18,6 +18,7 @@ class Reading(NamedTuple):
     """The lemma with Morfeusz's mark that tells homonyms apart, as in `rok:Sm3~lata`."""
     tag: str
     is_name: bool
+    is_first_name: bool
     is_marked: bool
     """Archaic, rare, dialectal or colloquial."""
 
@@ -45,7 +46,7 @@ def _is_marked(labels: tuple[str, ...]) -> bool:
 
 def _reading(form: str, lexeme: str, tag: str, names: list[str], labels: list[str]) -> Reading:
     is_name = bool(names) and "nazwa_pospolita" not in names
-    return Reading(form, lexeme, tag, is_name, _is_marked(tuple(labels)))
+    return Reading(form, lexeme, tag, is_name, "imię" in names, _is_marked(tuple(labels)))
 
 
 @lru_cache(maxsize=1 << 15)

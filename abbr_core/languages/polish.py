@@ -74,7 +74,7 @@ class Polish:
         return reading.part_of_speech if reading else ""
 
     def tags(self, word: str) -> frozenset[str]:
-        return nominal_tags(word)
+        return nominal_tags(word, self.lemma(word) if word[:1].isupper() else word)
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         return inflections(lemma)

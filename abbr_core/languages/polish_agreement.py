@@ -49,7 +49,7 @@ _AT_TIMES_ORDERED = frozenset(
 )
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
 _LABELS = frozenset({"numer", "pozycja", "litera"})
-_SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf", "mieszkanie"}
+_SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _NUMBERED = _SUBDIVISIONS | {"artykuł", "rozdział", "tom", "część", "rysunek", "rycina", "tabela"}
 
 
@@ -60,7 +60,9 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         if is_apposed:
             return (":sg:nom",)
         forms, preposition = _SINGULAR, "" if after_number else preposition
-    elif lemma == "godzina" and Numeral.NUMBERED in numeral:  # `3:0 g. 17`
+    elif (
+        lemma == "godzina" and Numeral.NUMBERED in numeral and Numeral.PER not in numeral
+    ):  # `3:0 g. 17`
         forms, preposition = _ANY, "" if after_number else preposition
     elif after_number:
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY

@@ -26,12 +26,12 @@ def inflections(lemma: str) -> tuple[Inflection, ...]:
     return tuple(Inflection(form, tuple(readings)) for form, readings in tags.items())
 
 
-@lru_cache(maxsize=1 << 15)
-def nominal_tags(word: str) -> frozenset[str]:
+def nominal_tags(word: str, lemma: str) -> frozenset[str]:
+    """Nearly any name is also some woman's surname, so only those of the likeliest lemma count."""
     readings = [r for r in analyse(word) if r.part_of_speech in _CLASSES]
-    # `Marka` is far likelier a man's name than a brand.
-    names = [r for r in readings if r.is_name and ("m1" in r.tag or ":f" in r.tag)]
-    readings = [r for r in readings if r.is_name or not names or r.part_of_speech == "adj"]
+    if lemma[:1].isupper():
+        readings = [r for r in readings if r.lemma == lemma]
+        readings = [r for r in readings if r.is_first_name] or readings
     return frozenset(tag for reading in readings for tag in _simple_tags(reading.tag))
 
 

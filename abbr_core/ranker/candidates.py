@@ -15,7 +15,7 @@ from abbr_core.corpus.hashing import Hashes, hash_strings
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of, rough_outline, spells
 from abbr_core.lexicon.senses import key_of
-from abbr_core.ranker.features import lemma_features
+from abbr_core.ranker.features import lemma_features, traits_of
 from abbr_core.ranker.learnt import KEPT, LearntSenses
 
 OTHER, KEEP = 0, 1
@@ -55,6 +55,7 @@ class Candidates:
     only_learnt: Bools
     taught: Bools
     is_word: Bools
+    traits: Ints
     row: Ints
     salt: Hashes
     """Added to a feature's hash to find the weight that this sense keeps for it."""
@@ -119,6 +120,11 @@ class Inventory:
             add(lemma, "frequent")
         return [Candidate(KEPT, sources={"other"}), kept, *found.values()]
 
+    def _traits(self, candidate: Candidate) -> int:
+        """Only for listed senses: the others are many, and each would cost an analysis."""
+        is_listed = not candidate.sources.isdisjoint({"lexicon", "learnt"})
+        return traits_of(self.language.tags(candidate.lemma)) if is_listed else 0
+
     def _columns(self, written: str) -> Candidates:
         listed, key, bare = self._listed(written), key_of(written), written.rstrip(".")
         is_word = self.language.is_word(bare)
@@ -147,6 +153,7 @@ class Inventory:
             only_learnt=np.array([c.sources - {"taught"} == {"learnt"} for c in listed]),
             taught=np.array(["taught" in c.sources for c in listed]),
             is_word=np.full(len(listed), is_word),
+            traits=np.array([self._traits(c) for c in listed]),
             row=np.array([c.row for c in listed]),
             salt=hash_strings(pa.array(salted)),
         )

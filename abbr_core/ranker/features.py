@@ -1,6 +1,6 @@
 """Hashed features of the tokens around each mention, and of lemmas."""
 
-import zlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +19,7 @@ from abbr_core.text.tokens import Tokens
 BEFORE, AFTER = 7, 5
 TOPIC_REACH = 20
 WORD, STEM, ENDING, SHAPE, LAYOUT = range(5)
+TRAITS = [re.compile(tag) for tag in (".*:sg:.*:m1", ".*:sg:.*:f", ".*:pl:.*:m1", "subst", "adj")]
 OUTSIDE = np.uint64(0)
 """The hash of every feature of a place beyond the note's ends."""
 
@@ -86,11 +87,9 @@ def _shared_tags(first: str, second: str, language: Language) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _genders(readings: frozenset[str]) -> int:
-    """Tells `p. Jana` from `p. Anny`. The singular is likelier, so it alone counts if possible."""
-    singular = {tag for tag in readings if ":sg:" in tag}
-    genders = {(tag[0], tag.rpartition(":")[2], tag in singular) for tag in singular or readings}
-    return zlib.crc32(repr(sorted(genders)).encode())
+def traits_of(readings: frozenset[str]) -> int:
+    """What tells `p. Jana` from `p. Anny`: one bit for each of `TRAITS` that some reading has."""
+    return sum(any(map(trait.match, readings)) << bit for bit, trait in enumerate(TRAITS))
 
 
 def local_features(window: Hashes, heads: Sequence[frozenset[str]]) -> Hashes:
@@ -105,7 +104,7 @@ def local_features(window: Hashes, heads: Sequence[frozenset[str]]) -> Hashes:
     singles = [at(offset, WORD) for offset in (-3, -2, -1, 1, 2, 3)]
     singles += [at(offset, feature) for offset in (-1, 1) for feature in (STEM, ENDING)]
     singles += [outline(offset) for offset in (-3, -2, -1, 1, 2, 3)]
-    singles.append(np.array(list(map(_genders, heads)), np.uint64))
+    singles.append(np.array(list(map(traits_of, heads)), np.uint64))
     three = np.uint64(3)
     pairs = [at(a, WORD) * three + at(b, WORD) for a, b in ((-2, -1), (-1, 1), (1, 2))]
     pairs += [outline(a) * three + at(b, WORD) for a, b in ((-1, -2), (1, -1), (1, 2), (-1, 1))]

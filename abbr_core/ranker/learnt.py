@@ -23,7 +23,7 @@ class LearntSense:
 
 
 class LearntSenses:
-    """Each sense with examples has a row among the model's own weights, in the order of the list."""
+    """Each sense with examples has a row among the model's own weights, in this order."""
 
     KEPT_ROW, FIRST_ROW = 1, 2
 

@@ -17,9 +17,7 @@ from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
 from abbr_core.ranker.features import (
-    head_readings,
     lemma_features,
-    local_features,
     topic_of,
     window_of,
 )
@@ -30,7 +28,7 @@ from abbr_core.ranker.pairs import Pairs, pairs_of
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.ranker.pieces import Splitter
 from abbr_core.ranker.quantising import dequantise, quantise
-from abbr_core.ranker.scoring import pair_scores
+from abbr_core.ranker.scoring import Contexts
 from abbr_core.text.mentions import Mentions
 
 _WEIGHTS, _SENSES = "weights.safetensors", "senses.json"
@@ -99,14 +97,9 @@ class Ranker:
         counts = np.bincount(pairs.piece)
         open_pieces, open_pairs = np.flatnonzero(counts > 1), counts[pairs.piece] > 1
         if len(open_pieces):
-            undecided = pieces.take(open_pieces)
-            window, piece = (
-                window_of(undecided),
-                np.searchsorted(open_pieces, pairs.piece[open_pairs]),
-            )
-            local = local_features(window, head_readings(undecided, self.inventory.language))
-            features = self._network.state(window), local, topic_of(undecided)
-            scores = pair_scores(self._network, pairs.take(open_pairs), piece, *features)
+            contexts = Contexts.of(pieces.take(open_pieces), self.inventory.language)
+            piece = np.searchsorted(open_pieces, pairs.piece[open_pairs])
+            scores = contexts.scores(self._network, pairs.take(open_pairs), piece)
             offsets = offsets_of(counts[open_pieces])[:-1]
             lags = scores - np.maximum.reduceat(scores, offsets)[piece]
             shares = np.exp(lags.astype(np.float64) / self.temperature)

@@ -15,7 +15,8 @@ from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
 
 _CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
-FACT_COUNT = 38 + len(_CUE_FLAGS)
+_GENDERS = 0b11
+FACT_COUNT = 43 + len(_CUE_FLAGS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,10 @@ class Pairs:
         columns = (self.piece, self.candidate, self.place, self.cues, self.clinical)
         return Pairs(self.candidates, *(column[which] for column in columns))
 
-    def facts(self, topic: Hashes, own: Floats | None = None) -> Floats:
+    def facts(self, topic: Hashes, heads: Ints, own: Floats | None = None) -> Floats:
         """What generalises from one short form to another.
 
-        `topic` is by pair. In training, `own` is each pair's share of its piece's own label, which
+        `topic` and `heads`, the next word's traits, are by pair. In training, `own` is each pair's share of its piece's own label, which
         is taken out of the counts, so that they are trusted only as far as they foretell.
         """
         known, row = self.candidates, self.candidate
@@ -52,6 +53,7 @@ class Pairs:
             short_count = np.maximum(short_count - 1, 0)
         needs = known.needs[row, self.clinical]
         met = needs & self.cues
+        gender, head_gender = known.traits[row] & _GENDERS, heads & _GENDERS
         columns = [
             count > 0,
             np.log1p(count) / 2,
@@ -63,6 +65,11 @@ class Pairs:
             met & NUMERIC_CUES != 0,
             known.settled_by[row, self.clinical] & self.cues != 0,
             (needs != 0) & (met == 0),
+            gender & head_gender != 0,
+            (gender == head_gender) & (gender != 0),
+            (gender != 0) & (head_gender == _GENDERS - gender) & (gender != _GENDERS),
+            gender & 1 != 0,
+            head_gender & 1 != 0,
             (topic == known.lemma_features[row, STEM, None]).any(axis=1),
         ]
         parts = [known.facts[row], np.stack(columns, axis=1), self.cues[:, None] & _CUE_FLAGS != 0]

@@ -64,7 +64,8 @@ def test_show_gives_reasons_and_keeps_text_as_text(out, write_notes):
 
 def test_the_default_path_imports_nothing_heavy():
     code = (
-        "import sys; from abbr_core import Expander; Expander.load().expand(['ok. 5 zł']);"
+        "import sys; from abbr_core import Expander; assert 'pandas' not in sys.modules;"
+        "Expander.load().expand(['ok. 5 zł']);"
         "print(*{'torch', 'apache_beam', 'click', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

@@ -14,11 +14,10 @@ from torch import Tensor
 
 from abbr_core.arrays import Bools, Ints, offsets_of, owners, ranges
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
-from abbr_core.ranker.features import head_readings, local_features, topic_of, window_of
 from abbr_core.ranker.inflection import Inflector
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import pairs_of
-from abbr_core.ranker.scoring import pair_scores
+from abbr_core.ranker.scoring import Contexts
 from abbr_core.training.ranker.labels import Labelled
 from abbr_core.training.ranker.pretraining import Lesson
 from abbr_core.training.ranker.weights import TABLES, fresh_general, marginal_loss, torch_network
@@ -30,12 +29,12 @@ _MOST_STEPS = 1500
 class Tuning:
     epochs: int = 4
     general_rate: float = 1e-2
-    network_rate: float = 1e-4
+    network_rate: float = 5e-5
     own_epochs: int = 4
-    local_rate: float = 0.05
-    words_rate: float = 0.02
-    senses_rate: float = 0.01
-    forms_rate: float = 0.05
+    local_rate: float = 0.15
+    words_rate: float = 0.07
+    senses_rate: float = 0.005
+    forms_rate: float = 0.15
 
 
 class Exercises:
@@ -43,8 +42,7 @@ class Exercises:
 
     def __init__(self, labelled: Labelled, inventory: Inventory, inflector: Inflector) -> None:
         pieces = labelled.pieces
-        self.window, self.topic = window_of(pieces), topic_of(pieces)
-        self.local = local_features(self.window, head_readings(pieces, inventory.language))
+        self.contexts = Contexts.of(pieces, inventory.language)
         self.pairs = pairs = pairs_of(pieces, inventory, prune=False)
         self.offsets = offsets_of(np.bincount(pairs.piece))
         self.right = labelled.right(pairs)
@@ -64,19 +62,18 @@ class Exercises:
             self.right_tags[piece] = np.isin(form_of_tag[piece], right)
 
     def __len__(self) -> int:
-        return len(self.window)
+        return len(self.right_tags)
 
     def loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
-        state = network.state(self.window[batch])
-        sense_loss = self._sense_loss(network, state, batch, general)
+        sense_loss = self._sense_loss(network, batch, general)
         return (sense_loss + self._form_loss(network, batch)) / len(batch)
 
-    def _sense_loss(self, network: Network, state: Tensor, batch: Ints, general: bool) -> Tensor:
+    def _sense_loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
         lengths = self.offsets[batch + 1] - self.offsets[batch]
         chosen, piece = ranges(self.offsets[batch], lengths), owners(lengths)
         pairs, right = self.pairs.take(chosen), self.right[chosen]
-        features = self.local[batch], self.topic[batch]
-        scores = pair_scores(network, pairs, piece, state, *features, own=right.astype(np.float32))
+        own = right.astype(np.float32)
+        scores = self.contexts.take(batch).scores(network, pairs, piece, own)
         known, is_other = pairs.candidates, pairs.place == OTHER
         allowed = ~is_other
         if general:
@@ -118,7 +115,7 @@ def tune_general(
     if is_pretrained:
         rates |= dict.fromkeys(layers, tuning.network_rate)
     else:
-        rates |= dict.fromkeys([*layers, *TABLES], 5 * tuning.network_rate)
+        rates |= dict.fromkeys([*layers, *TABLES], 10 * tuning.network_rate)
     optimizer = torch.optim.AdamW(_groups(weights, rates), fused=True)
     network = torch_network(weights)
 
