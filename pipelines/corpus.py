@@ -42,18 +42,24 @@ class _RunPhase(beam.PTransform):  # type: ignore[misc]
             | "List tasks" >> beam.FlatMap(_list_tasks, self._phase)
             | "Share out" >> beam.Reshuffle()
             | "Work" >> beam.Map(_work, self._phase)
-            | "Wait for all" >> beam.CombineGlobally(sum)
+            | "Wait for all" >> beam.CombineGlobally(sum).without_defaults()
         )
 
 
-def _list_tasks(_: int, phase: Phase) -> Sequence[Any]:
+def _list_tasks(_: int, phase: Phase) -> Sequence[tuple[Any, ...]]:
+    """At least one element, so that "Wait for all" needs no default.
+
+    A default adds side branches, which all start at once and use up Flink's network buffers.
+    """
     with _marking_errors():
-        return phase.tasks()
+        return [(task,) for task in phase.tasks()] or [()]
 
 
-def _work(task: Any, phase: Phase) -> int:
+def _work(task_or_nothing: tuple[Any, ...], phase: Phase) -> int:
+    if not task_or_nothing:
+        return 0
     with _marking_errors():
-        counts = phase.work(task)
+        counts = phase.work(*task_or_nothing)
     for name, amount in counts.flat().items():
         Metrics.counter(COUNTER_NAMESPACE, name).inc(amount)
     return 1
