@@ -14,6 +14,17 @@ from abbr_core.text.mentions import Mentions
 Objects = NDArray[Any]
 """Strings, or None."""
 
+_BLANKS: dict[str, tuple[Any, type]] = {
+    "form": (None, object),
+    "lemma": (None, object),
+    "confidence": (0, np.float32),
+    "method": ("unresolved", object),
+    "evidence": (None, object),
+    "leads": (False, bool),
+    "takes_dot": (True, bool),
+    "is_dotless": (False, bool),
+}
+
 
 def objects(strings: pa.StringArray) -> Objects:
     array: Objects = strings.to_numpy(zero_copy_only=False, writable=True)
@@ -40,12 +51,8 @@ class Decisions:
 
     @classmethod
     def unresolved(cls, mentions: Mentions) -> "Decisions":
-        count = len(mentions)
-        form, lemma, evidence = (np.full(count, None, object) for _ in range(3))
-        method, confidence = np.full(count, "unresolved", object), np.zeros(count, np.float32)
-        votes = pa.RecordBatch.from_pylist([], VOTES)
-        dots = (np.full(count, default) for default in (False, True, False))
-        return cls(mentions, form, lemma, confidence, method, evidence, *dots, votes=votes)
+        columns = {name: np.full(len(mentions), *blank) for name, blank in _BLANKS.items()}
+        return cls(mentions, votes=pa.RecordBatch.from_pylist([], VOTES), **columns)
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -60,7 +67,7 @@ class Decisions:
         voter = place[self.votes["mention"].to_numpy()]
         kept = np.flatnonzero(voter >= 0)
         votes = self.votes.set_column(0, "mention", pa.array(voter))
-        columns = {name: getattr(self, name)[rows] for name in _COLUMNS}
+        columns = {name: getattr(self, name)[rows] for name in _BLANKS}
         return Decisions(
             self.mentions.take(rows),
             votes=votes.take(kept[np.argsort(voter[kept], stable=True)]),
@@ -75,8 +82,5 @@ class Decisions:
         mentions = replace(
             self.mentions, first=first, stop=np.append(self.mentions.stop, other.mentions.stop)
         )
-        columns = {name: np.append(getattr(self, name), getattr(other, name)) for name in _COLUMNS}
+        columns = {name: np.append(getattr(self, name), getattr(other, name)) for name in _BLANKS}
         return Decisions(mentions, votes=self.votes, **columns).take(np.argsort(first))
-
-
-_COLUMNS = ("form", "lemma", "confidence", "method", "evidence", "leads", "takes_dot", "is_dotless")

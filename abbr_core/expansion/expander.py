@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from abbr_core.corpus.counts import Counts
@@ -48,7 +47,7 @@ def settings_of(
 
 def _listed(locations: Locations) -> tuple[str, ...]:
     several = [locations] if isinstance(locations, str | os.PathLike) else locations
-    return tuple(map(os.fspath, several))
+    return tuple(os.fspath(location) for location in several)
 
 
 class Expander:
@@ -90,7 +89,9 @@ class Expander:
         foreign = foreign_notes(tokens, language)
         decisions = self._decider.decide(tokens, skipped=foreign)
         # A rule or the lexicon vetoes an answer with a confidence of 0, which no threshold lifts.
-        applied = decisions.confidence >= max(self.settings.min_confidence, np.float32(1e-30))
+        applied = (decisions.confidence >= self.settings.min_confidence) & (
+            decisions.confidence > 0
+        )
         rows = expansion_rows(decisions, edits_of(decisions, applied, language))
         if counts is not None:
             counts.add("other_language", foreign.sum())

@@ -39,4 +39,5 @@ def context_odds(mentions: Mentions, senses: Sequence[Sense], language: Language
     ranker = _ranker(language)
     if not (ranker and senses):
         return np.ones(len(senses))
-    return np.exp(_CONTEXT_WEIGHT * ranker.fit(mentions, [sense.lemma for sense in senses]))
+    odds: Floats = np.exp(_CONTEXT_WEIGHT * ranker.fit(mentions, [s.lemma for s in senses]))
+    return odds

@@ -35,11 +35,9 @@ def expansion_rows(decisions: "Decisions", edits: "Edits") -> pa.RecordBatch:
 
     votes = decisions.votes
     vote_offsets = np.searchsorted(votes["mention"].to_numpy(), np.arange(len(mentions) + 1))
+    spans = [start, end, expanded_start, expanded_start + (end - start) + growth]
     fields = [
-        start,
-        end,
-        expanded_start,
-        expanded_start + (end - start) + growth,
+        *spans,
         mentions.short,
         edits.form,
         decisions.lemma,
@@ -50,7 +48,7 @@ def expansion_rows(decisions: "Decisions", edits: "Edits") -> pa.RecordBatch:
         _lists(VOTE_LIST, vote_offsets, votes.columns[1:]),
     ]
     place_in_note = np.arange(len(mentions)) - note_mentions[mentions.note]
-    applied = (column[edits.applied] for column in (place_in_note, *fields[:4]))
+    applied = (column[edits.applied] for column in (place_in_note, *spans))
     columns = [
         _expanded_text(edits),
         _expanded_tokens(edits, *applied),

@@ -1,6 +1,6 @@
 """What the rest of the code asks of a language."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple, Protocol
 
@@ -26,12 +26,12 @@ class Numeral(IntFlag):
     PER = auto()
     """A slash."""
     LARGE = auto()
-    """Long enough for a year."""
+    """It may be a year."""
     NUMBERED = auto()
     """A number follows the mention, whether or not one goes before."""
 
 
-class Language(Protocol):
+class Language(Hashable, Protocol):
     """Word-level calls are slow: make them once for each distinct word."""
 
     @property

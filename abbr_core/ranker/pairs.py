@@ -42,8 +42,9 @@ class Pairs:
     def facts(self, topic: Hashes, heads: Ints, own: Floats | None = None) -> Floats:
         """What generalises from one short form to another.
 
-        `topic` and `heads`, the next word's traits, are by pair. In training, `own` is each pair's share of its piece's own label, which
-        is taken out of the counts, so that they are trusted only as far as they foretell.
+        `topic` and `heads`, the next word's traits, are by pair. In training, `own` marks each
+        piece's own label, which is taken out of the counts, so that they are trusted only as far
+        as they foretell.
         """
         known, row = self.candidates, self.candidate
         count, short_count = known.count[row], known.short_count[row]

@@ -37,7 +37,8 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
         Numeral.MANY: is_number,
     }
     numerals = np.select(list(kinds.values()), list(kinds), 0)
-    numerals |= Numeral.LARGE * (is_number & (length > 2))
+    is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
+    numerals |= Numeral.LARGE * (is_number & is_year)
     is_numbered = tokens.kinds(following) == NUMBER
     # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
     is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, offsets_of
 from abbr_core.text.tokens import Tokens, tokenize
 
-Strings = pa.StringArray | Sequence[str]
+Strings: TypeAlias = pa.StringArray | Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,9 +38,9 @@ class Labelled:
         wanted = [{label.lemma.lower() for label in labels} for labels in self.labels]
         lemmas = pairs.candidates.lemma[pairs.candidate]
         rows = zip(lemmas.tolist(), pairs.piece.tolist(), strict=True)
-        return np.array([lemma.lower() in wanted[at] for lemma, at in rows]) & (
-            pairs.place != OTHER
-        )
+        right = np.array([lemma.lower() in wanted[at] for lemma, at in rows], bool)
+        right[pairs.place == OTHER] = False
+        return right
 
 
 def label_pieces(examples: pa.Table, pieces: Pieces) -> Labelled:

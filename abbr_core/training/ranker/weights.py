@@ -79,7 +79,7 @@ def torch_network(weights: Mapping[str, Tensor]) -> Network:
 
 
 def _sum_rows(table: Tensor, rows: Ints) -> Tensor:
-    sums: Tensor = _RowSums.apply(table, rows.reshape(-1, rows.shape[-1]))  # type: ignore[no-untyped-call]
+    sums: Tensor = _RowSums.apply(table, rows.reshape(-1, rows.shape[-1]))
     return sums.reshape(*rows.shape[:-1], table.shape[1])
 
 
