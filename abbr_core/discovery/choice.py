@@ -27,6 +27,8 @@ _NEARNESS = np.array([0.4, 0.6, 1, 1, 0.6, 0.4], np.float32)[:, None]
 _SHAPE_WEIGHT, _TOPIC_WEIGHT = 0.7, 1.2
 _SAME_SHORT = 0.5
 """What any row is worth for each occurrence of its short form, so that each form gets a first."""
+_ABSTAINED = 4
+"""What `expand` found and could not settle needs a label more than what it never noticed."""
 _ALIKE = 0.6
 
 
@@ -68,19 +70,20 @@ class Pool:
         self._room = rows_for(np.bincount(self.clusters), *settings.cluster_rows)
         self._begun = np.zeros(len(self._room), bool)
 
-    def resume(self, labelled: Ints, senses: Sequence[str], sure: Bools) -> None:
+    def resume(self, labelled: Ints, senses: Sequence[str], sure: Bools, abstained: Bools) -> None:
         """Starts from the labels so far, and from what the model is sure of.
 
         A cluster whose labels agree is settled where its contexts are like a labelled one.
         """
-        self._open[labelled] = False
         self._open &= ~sure
         self._worth[sure] = 0
+        self._worth[abstained] *= _ABSTAINED
         for number in np.unique(self.clusters[labelled]):
             own = np.flatnonzero(self.clusters[labelled] == number)
             if len({senses[index] for index in own.tolist()}) == 1:
                 alike = self._likeness[labelled[own]].max(axis=0) >= _ALIKE
-                self._open &= ~(alike & (self.clusters == number))
+                self._open &= ~(alike & (self.clusters == number)) | abstained
+        self._open[labelled] = False
         for row in labelled:
             np.maximum(self._covered, self._likeness[row], out=self._covered)
 

@@ -8,9 +8,11 @@ import pyarrow.parquet as pq
 from abbr_core.corpus.files import locate, shown
 from abbr_core.discovery.vectors import Vectors
 from abbr_core.errors import UnabbrError
+from abbr_core.training.examples import EXAMPLES
 
 VECTORS_TABLE = "_vectors"
 LISTS_TABLE = "_lists"
+SETTLED_TABLE = "_settled"
 PART = "all"
 
 
@@ -21,8 +23,7 @@ def folder_of(location: str) -> str:
 
 
 def has_vectors(location: str) -> bool:
-    fs, root = locate(folder_of(location))
-    return bool(fs.exists(f"{root}/{VECTORS_TABLE}/{PART}.parquet"))
+    return _has(location, VECTORS_TABLE)
 
 
 def check_vectors(location: str) -> None:
@@ -36,6 +37,18 @@ def read_vectors(location: str) -> Vectors:
 
 def read_lists(location: str) -> pa.Table:
     return _read(location, LISTS_TABLE)
+
+
+def read_settled(location: str) -> pa.Table:
+    """Empty for a sheet that lies in no `discover` folder."""
+    if not _has(location, SETTLED_TABLE):
+        return EXAMPLES.empty_table()
+    return _read(location, SETTLED_TABLE).replace_schema_metadata()
+
+
+def _has(location: str, table: str) -> bool:
+    fs, root = locate(folder_of(location))
+    return bool(fs.exists(f"{root}/{table}/{PART}.parquet"))
 
 
 def _read(location: str, table: str) -> pa.Table:

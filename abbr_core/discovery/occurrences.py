@@ -26,9 +26,11 @@ OCCURRENCES = pa.schema(
         ("right", pa.string()),
         ("applied", pa.bool_()),
         ("confidence", pa.float32()),
+        ("form", pa.string()),
+        ("lemma", pa.string()),
     ]
 )
-"""Equal contexts have equal hashes. The last two say what `expand` did."""
+"""Equal contexts have equal hashes. The last four say what `expand` did, if anything."""
 PAIRS = pa.schema([("pair", pa.string()), ("count", pa.int64())])
 
 
@@ -48,6 +50,10 @@ def draw(
     windows = Spans(windows.first, np.maximum(windows.stop, spans.stop))
     chances = np.array([_SPARE * settings.sample / c.count for c in candidates])
     counts = dotted | ~np.array([c.dotted_only for c in candidates], bool)[candidate]
+    if not settings.abbreviations:
+        # A lone capital is an initial, a vitamin or a numeral, whatever its small letter is.
+        lone = prose.matches(r"^\p{Lu}$")[prose.tokens.type_id[bare.first]]
+        counts &= ~lone | (bare.stop - bare.first > 1)
     drawn = counts & (uniform(hashes, f"draw {settings.seed}") < chances[candidate])
     spans = spans.take(drawn)
     left, right = prose.sides(spans, windows.take(drawn))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from abbr_core.discovery.candidates import Candidate
 from abbr_core.discovery.choice import Contexts, Pool, choose_rows
 from abbr_core.discovery.settings import Discovery
+from abbr_core.discovery.settled import are_sure
 from abbr_core.discovery.sheet import Label, Question, row_id
 from abbr_core.discovery.suggestions import Suggester
 from abbr_core.discovery.vectors import Vectors
@@ -31,10 +32,9 @@ def ask(
         pool = Pool(contexts, mentions_of(sample), weight, settings)
         ids = [row_id(hash_) for hash_ in sample["hash"].to_pylist()]
         labelled = np.flatnonzero([name in lemmas for name in ids])
-        sure = sample["applied"].to_numpy() & (
-            sample["confidence"].to_numpy() >= settings.unsure_below
-        )
-        pool.resume(labelled, [lemmas[ids[row]] for row in labelled], sure)
+        sure = are_sure(sample, settings.unsure_below)
+        abstained = ~sample["applied"].fill_null(True).to_numpy()
+        pool.resume(labelled, [lemmas[ids[row]] for row in labelled], sure, abstained)
         pools.append(pool)
 
     chosen: dict[int, list[int]] = {}

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from abbr_core.corpus.files import locate, shown
 from abbr_core.corpus.tables import Row, read_table
+from abbr_core.discovery import settled
 from abbr_core.discovery.lemmas import lemma_for
 from abbr_core.errors import UnabbrError
 from abbr_core.languages import get_language
@@ -108,7 +109,8 @@ def read_examples(location: str, language: str, encoding: str | None = None) -> 
     ]
     if not rows:
         raise UnabbrError(f"{shown(location)} has no labels yet. Fill in its `form` column.")
-    return pa.Table.from_pylist(rows, EXAMPLES)
+    others = settled.beside(location, [(row["id"], row["short"]) for row in rows])
+    return pa.concat_tables([pa.Table.from_pylist(rows, EXAMPLES), others])
 
 
 def _read(path: str, language: Language, encoding: str | None) -> Iterator[tuple[Label, str]]:

@@ -16,13 +16,14 @@ from abbr_core.corpus.workspace import Workspace
 from abbr_core.discovery import occurrences, sheet
 from abbr_core.discovery.candidates import CANDIDATES, LIKELY, Candidate, find_candidates, ranked
 from abbr_core.discovery.counting import WORDS, add_up, words_of
-from abbr_core.discovery.folder import LISTS_TABLE, PART, VECTORS_TABLE, read_vectors
+from abbr_core.discovery.folder import LISTS_TABLE, PART, SETTLED_TABLE, VECTORS_TABLE, read_vectors
 from abbr_core.discovery.lists import LISTS, expansion_lists
 from abbr_core.discovery.occurrences import OCCURRENCES, PAIRS
 from abbr_core.discovery.outcomes import outcomes
 from abbr_core.discovery.questions import ask
 from abbr_core.discovery.rounds import publish_sheet
 from abbr_core.discovery.settings import Discovery
+from abbr_core.discovery.settled import settled_examples
 from abbr_core.discovery.suggestions import Suggester
 from abbr_core.discovery.vectors import VECTORS, Vectors
 from abbr_core.errors import UnabbrError
@@ -30,6 +31,7 @@ from abbr_core.languages import get_language
 from abbr_core.models.loading import ModelSettings
 from abbr_core.synth.draws import uniform
 from abbr_core.synth.prose import Prose
+from abbr_core.training.examples import EXAMPLES
 
 NOTES_TABLE, WORDS_TABLE = "_notes", "_words"
 _TOTALS, _RANKED, _DRAWN, _PAIRS = "_totals", "_ranked", "_drawn", "_pairs"
@@ -82,7 +84,7 @@ class SampleOccurrences:
             prose = Prose.of(notes["text"])
             words = words_of(prose)
             spans, columns = occurrences.draw(prose, words, candidates, settings)
-            columns["applied"], columns["confidence"] = outcomes(prose, spans, self.models)
+            columns |= outcomes(prose, spans, self.models)
             drawn.append(pa.RecordBatch.from_pydict(columns, OCCURRENCES))
             pairs.append(occurrences.count_pairs(prose, words, candidates))
         workspace.write(_DRAWN, f"{number:06}", OCCURRENCES, drawn, scratch=True)
@@ -127,6 +129,8 @@ class WriteSheet:
         )
 
         workspace.write(ROWS, "candidates", CANDIDATES, [_table_of(candidates)])
+        sure = (settled_examples(samples[c], settings.unsure_below) for c in samples)
+        workspace.write(SETTLED_TABLE, PART, EXAMPLES, sure)
         workspace.write(LISTS_TABLE, PART, LISTS, [lists])
         workspace.write_file("candidates.csv", _render(candidates))
         counts.add("round", publish_sheet(workspace, sheet.render_sheet(questions)))
@@ -146,7 +150,7 @@ class WriteSheet:
         bounds = np.searchsorted(drawn["candidate"].to_numpy(), np.arange(len(candidates) + 1))
         for candidate, start, stop in zip(candidates, bounds, bounds[1:], strict=False):
             if len(sample := drawn[start:stop]):
-                left = 1 - float(sample["applied"].to_numpy().mean())
+                left = 1 - float(sample["applied"].fill_null(False).to_numpy().mean())
                 yield replace(candidate, unresolved=left if self.tried_expand else None), sample
 
 

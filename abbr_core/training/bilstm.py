@@ -34,7 +34,7 @@ from abbr_core.training.examples import EXAMPLES, mentions_of
 from abbr_core.training.request import TrainRequest
 
 _LOG = logging.getLogger(__name__)
-_LABELLED = ("sheet", "poleval")
+_LABELLED = ("sheet", "settled", "poleval")
 _OF_SITE = ("sheet", "prefix", "acronym")
 _MOST_TAGS = 31
 _TAGGED_WORDS = 2_000

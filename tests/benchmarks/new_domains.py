@@ -25,7 +25,7 @@ from abbr_core.discovery.settings import Discovery
 from abbr_core.evaluation.poleval import alternatives, read_pairs, read_questions
 from abbr_core.evaluation.predict import labels_of, predict
 from abbr_core.evaluation.scores import most_frequent, score
-from abbr_core.models.loading import load_model
+from abbr_core.models.loading import ModelSettings
 from abbr_core.synth.generator import Materials
 from abbr_core.synth.job import SynthJob
 from abbr_core.synth.settings import LISTS, Recipe, Sampling
@@ -125,12 +125,17 @@ class Experiment:
         return output
 
     def trained(self, kind, data, pretrain=(), base=None, seed=0, **options):
-        model = str(self.work / "model")
+        model = str(self.work / kind)
         if kind == "bilstm":
             options = {"vectors": str(self.background), **options}
         data, pretrain = tuple(map(str, data)), tuple(map(str, pretrain))
         train(TrainRequest(kind, data, model, pretrain, base, "pl", seed, "cpu", options))
-        return self.scored(predict(load_model(model), [question for question, _ in self.test]))
+        return self.tested(kind)
+
+    def tested(self, *kinds):
+        """The scores of the latest model of a kind, or of several kinds' average."""
+        model = ModelSettings(tuple(str(self.work / kind) for kind in kinds), vote="average").load()
+        return self.scored(predict(model, [question for question, _ in self.test]))
 
     def scored(self, answers):
         return score(answers, [answer for _, answer in self.test])
@@ -178,6 +183,7 @@ def best(experiment, base):
     simulated = experiment.simulated(labelled, "CL", corpus=WHOLE_CORPUS, limit=4 * SIMULATED)
     print("bilstm:", figures(experiment.trained("bilstm", [labelled, simulated])), flush=True)
     print("ranker:", figures(experiment.trained("ranker", [labelled], [simulated], base)))
+    print("their vote:", figures(experiment.tested("ranker", "bilstm")))
 
 
 def main():

@@ -68,3 +68,21 @@ def test_bilstm_in_english_from_a_lone_sheet(clinic, tmp_path):
     )
     assert model.answer(mentions).form.to_pylist() == ["patient", "therapy", "sob", None]
     assert len(model.answer(mentions.take(slice(0))).form) == 0
+
+
+def test_a_new_sense_does_not_drive_out_one_that_was_already_resolved(
+    clinic, tmp_path, write_notes, out
+):
+    notes = [f"Pacjent zjadł {n} g cukru, stężenie wynosi {n} g/dl." for n in range(30, 60)]
+    notes += [f"Kamień ma {n} mm i leży w g części moczowodu." for n in range(2, 9)]
+    clinic.notes, clinic.folder = write_notes("notes.jsonl", notes), tmp_path / "own"
+    clinic.discover()
+    rows = [row for row in clinic.rows() if row["short"] == "g"]
+    assert rows
+    assert all(row["left"].endswith("leży w ") for row in rows)
+    lines = [f"{row['id']};{row['left']};g;{row['right']};górnej" for row in rows]
+    (clinic.folder / "sheet.csv").write_text("\n".join(["id;left;short;right;form", *lines]))
+    clinic.run("train", clinic.folder, "-o", tmp_path / "m", "--kind=bilstm", "--set=epochs=3")
+    new = write_notes("new.jsonl", ["Pacjent zjadł 7 g cukru. Kamień leży w g części moczowodu."])
+    clinic.run("expand", new, "-o", out.path, "--model", tmp_path / "m")
+    assert [mention["lemma"] for mention in out.rows("mentions")[0]] == ["gram", "górny"]
