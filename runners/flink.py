@@ -18,8 +18,6 @@ from runners.corpus_command import Invocation
 from runners.engine_options import FLINK_VERSION, WORKER_POOL_PORT
 from runners.local import usable_cores
 
-_RESTARTS = 3
-
 
 @dataclass(frozen=True)
 class _Cluster:
@@ -41,11 +39,11 @@ def prepare(job: Job, invocation: Invocation) -> Job:
 
 def launch(run: Run, invocation: Invocation) -> None:
     import_beam()
-    from runners.worker_pool import worker_pool
-
     if invocation.engine_options["flink_master"]:
         _launch_on_cluster(run, invocation)
         return
+    from runners.worker_pool import worker_pool
+
     slots = invocation.workers or usable_cores()
     network = f"{64 + 16 * slots} mb"
     configuration = {
@@ -73,8 +71,8 @@ def _launch_on_cluster(run: Run, invocation: Invocation) -> None:
                     _ask(cluster.master, f"jobs/{job['jid']}", "PATCH")
         raise
     except UnabbrError as error:
-        if run.folder.is_local and not run.finished_parts():
-            hint = "If the workers cannot see the inputs and the output at these paths, use URLs."
+        if run.folder.is_local and "taken over" in str(error):  # They found no lease there.
+            hint = "Or the workers cannot see this folder: mount it at the same path, or use a URL."
             raise UnabbrError(f"{error}\n{hint}") from error
         raise
 
@@ -87,14 +85,10 @@ def _execute(run: Run, invocation: Invocation, cluster: _Cluster) -> None:
         "flink_master": cluster.master,
         "job_name": _job_name(run),
         "parallelism": cluster.slots,
-        # A process for each slot, which keeps its models from one step to the next.
         "sdk_worker_parallelism": cluster.slots_on_a_machine,
-        "environment_cache_millis": 60_000,
         # One step at a time, so that no two slots share a process while another idles.
         "execution_mode_for_batch": "BATCH_FORCED",
         "load_balance_bundles": True,
-        "number_of_execution_retries": _RESTARTS,
-        "execution_retry_delay": 2000,
     }
     environment = ["--environment_type=EXTERNAL", f"--environment_config={cluster.worker_pool}"]
     with tempfile.TemporaryDirectory(prefix="unabbr-flink-") as folder:

@@ -4,11 +4,10 @@ Beam's `FlinkRunner` would start a job server instead, which takes jobs from any
 interface, for as long as the run lasts.
 """
 
-import json
 import os
 import re
 import subprocess
-import time
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,8 +24,6 @@ _MAIN_CLASS = "org.apache.beam.runners.flink.FlinkPipelineRunner"
 _OPENED_PACKAGES = ["java.lang", "java.net", "java.io", "java.nio", "java.util", "java.time"]
 # Java ends when our end of its input closes, so it cannot outlive a launcher that is killed.
 _TIED_TO_US = ["sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) & exec "$@"', "sh"]
-_SUCCEEDED = re.compile(r"Job \S+ finished successfully")
-_ENDED = re.compile(rf'{_SUCCEEDED.pattern}|Exception in thread "main"')
 _NOT_FOR_JAVA = ("runner", "job_endpoint")
 
 
@@ -50,17 +47,12 @@ class FlinkClient(PortableRunner):  # type: ignore[misc]
             del environment.dependencies[:]  # workers come with everything installed
         given = options.get_all_options(drop_default=True, retain_unknown_options=True)
         merged = {**self._options, **given, **dict.fromkeys(_NOT_FOR_JAVA)}
-        resources = self._folder / "resources"
-        for name, content in {
-            "pipeline-manifest.json": json.dumps({"defaultJobName": "job"}),
-            "job/pipeline.json": MessageToJson(pipeline),
-            "job/pipeline-options.json": MessageToJson(
-                JobServiceHandle.encode_pipeline_options(merged)
-            ),
-        }.items():
-            path = resources / "BEAM-PIPELINE" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(content, encoding="utf-8")
+        encoded = JobServiceHandle.encode_pipeline_options(merged)
+        resources = self._folder / "pipeline.jar"
+        with zipfile.ZipFile(resources, "w") as jar:
+            jar.writestr("BEAM-PIPELINE/pipeline-manifest.json", '{"defaultJobName": "job"}')
+            jar.writestr("BEAM-PIPELINE/job/pipeline.json", MessageToJson(pipeline))
+            jar.writestr("BEAM-PIPELINE/job/pipeline-options.json", MessageToJson(encoded))
         lines = [f"{key}: {value}\n" for key, value in self._configuration.items()]
         (self._folder / "flink-conf.yaml").write_text("".join(lines), encoding="utf-8")
         command = [
@@ -88,18 +80,13 @@ class FlinkJob:
             )
 
     def wait(self) -> None:
-        """Reads the outcome from the log: a cluster inside Java lingers long after its job."""
-        with self._java, self._log.open(encoding="utf-8", errors="replace") as stream:
-            log, seen = "", 0
+        with self._java:
             try:
-                while self._java.poll() is None and not _ENDED.search(log, max(0, seen - 200)):
-                    seen = len(log)
-                    log += stream.read()
-                    time.sleep(0.2)
+                failed = self._java.wait()
             finally:
                 self._java.kill()
-            log += stream.read()
-        if self._java.returncode and not _SUCCEEDED.search(log):
+        if failed:
+            log = self._log.read_text(encoding="utf-8", errors="replace")
             causes = re.findall(r"^Caused by: (.*)", log, re.MULTILINE)[-2:] or [log[-1000:]]
             raise UnabbrError(user_message(log) or "\n  ".join(["The Flink job failed:", *causes]))
 

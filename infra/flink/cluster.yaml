@@ -9,6 +9,9 @@ data:
     jobmanager.rpc.address: flink-jobmanager
     jobmanager.memory.process.size: 1600m
     blob.server.port: 6124
+    restart-strategy.type: fixed-delay
+    restart-strategy.fixed-delay.attempts: 5
+    restart-strategy.fixed-delay.delay: 10 s
     taskmanager.memory.process.size: 1728m
     taskmanager.network.sort-shuffle.min-buffers: 64
     taskmanager.numberOfTaskSlots: 4

@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,7 +27,7 @@ JOBS = {
     "tokenize": ["tokenize"],
     "synth-algorithmic": ["synth", "--method=algorithmic"],
     "synth-dictionary": ["synth", "--method=dictionary"],
-    "synth-prefix": ["synth", "--method=prefix"],
+    "synth-prefix": ["synth", "--method=prefix", "--list=SL"],
     "mine": ["mine", "--language=en"],
     "discover": ["discover"],
 }
@@ -86,6 +87,8 @@ def measure(command):
 class Bench:
     def __init__(self, data, cache_folder):
         self.data, self.cache = data, cache_folder
+        cache_folder.mkdir(parents=True, exist_ok=True)
+        self._outputs = tempfile.TemporaryDirectory(dir=cache_folder)
         self.cost, self.peer = cache(self._cost), cache(self._peer)
 
     def input(self, row):
@@ -98,8 +101,19 @@ class Bench:
             return measure([*DRIVER, driver, path])
         program = [UNABBR] if row.interface == "cli" else [*DRIVER, "without_beam"]
         options = [f"--workers={workers}", *(["--format=lines"] if row.format == "lines" else [])]
-        with tempfile.TemporaryDirectory(dir=self.cache) as output:
-            return measure([*program, *JOBS[row.job], path, "-o", output, *options])
+        if row.job == "synth-prefix":
+            self.cost(Row("discover"))
+            options.append(f"--discovery={self._output(Row('discover'))}")
+        if row.job == "discover" and row.size == "10 notes":
+            options.append("--abbreviation=r.")  # ten notes hold nothing often enough to be found
+        try:
+            return measure([*program, *JOBS[row.job], path, "-o", self._output(row), *options])
+        finally:
+            if row != Row("discover"):
+                shutil.rmtree(self._output(row), ignore_errors=True)
+
+    def _output(self, row):
+        return str(Path(self._outputs.name, "-".join(astuple(row))))
 
     def _peer(self, peer, text, size):
         """The peer's MB per CPU-second: its work alone, or on ten notes its whole process."""

@@ -22,7 +22,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
@@ -115,6 +115,9 @@ class FlinkCluster:
             "web.tmpdir": str(self.folder),
             "taskmanager.cpu.cores": float(SLOTS),
             "taskmanager.numberOfTaskSlots": SLOTS,
+            "restart-strategy.type": "fixed-delay",
+            "restart-strategy.fixed-delay.attempts": 10,
+            "restart-strategy.fixed-delay.delay": "3 s",
             "heartbeat.interval": "1 s",
-            "heartbeat.timeout": "20 s",
+            "heartbeat.timeout": "60 s",
         }

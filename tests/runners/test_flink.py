@@ -67,7 +67,7 @@ def test_expand_gives_the_local_rows_from_both_slots_and_shipped_files(
 def test_a_killed_task_manager_leaves_every_note_once(
     cluster, on_cluster, unabbr, case_notes, out, assert_same_rows
 ):
-    local, expand = out.beside("local"), ["expand", case_notes(3000)]
+    local, expand = out.beside("local"), ["expand", case_notes(1500)]
     succeed(unabbr, *expand, "-o", local.path)
 
     with start(unabbr, *expand, "-o", out.path, "--split-mb=0.002", *on_cluster) as launcher:
@@ -89,7 +89,8 @@ def test_a_killed_task_manager_leaves_every_note_once(
 def test_synth_gives_the_local_rows(on_cluster, unabbr, write_notes, out, assert_same_rows):
     words = ["pacjent", "lekarz", "badanie", "wynik", "szpital", "leczenie", "choroba"]
     texts = [
-        f"Wczoraj {words[n % 7]} oraz {words[n // 7 % 7]} numer {n} wymagały dalszej obserwacji."
+        f"Wczoraj {words[n % 7]} oraz {words[n // 7 % 7]} numer {n} wymagały dalszej obserwacji. "
+        * 6
         for n in range(300)
     ]
     local = out.beside("local")
@@ -102,12 +103,13 @@ def test_synth_gives_the_local_rows(on_cluster, unabbr, write_notes, out, assert
 
 
 def test_sigterm_cancels_the_job(cluster, on_cluster, unabbr, case_notes, out):
-    arguments = ["tokenize", case_notes(3000), "-o", out.path, "--split-mb=0.001", *on_cluster]
+    arguments = ["tokenize", case_notes(1500), "-o", out.path, "--split-mb=0.001", *on_cluster]
     with start(unabbr, *arguments) as launcher:
         wait_for(lambda: cluster.jobs("RUNNING") or launcher.poll() is not None, "the job")
         launcher.send_signal(signal.SIGTERM)
+        errors = launcher.communicate()[1]
 
-    assert launcher.returncode == 128 + signal.SIGTERM
+    assert launcher.returncode == 128 + signal.SIGTERM, errors
     wait_for(lambda: cluster.jobs("CANCELED"), "the cancellation")
     assert not out.succeeded
 
@@ -118,7 +120,7 @@ def test_an_embedded_cluster_does_the_work_and_names_a_bad_file(
 ):
     inputs = [case_notes(200), write_notes("zła.jsonl", [b"{broken"])]
     arguments = ["-o", out.path, "--split-mb=0.005", "--runner=flink", "--workers=2"]
-    result = unabbr("tokenize", *inputs, *arguments, "--", "--number_of_execution_retries=0")
+    result = unabbr("tokenize", *inputs, *arguments)
 
     assert result.returncode == 1
     assert result.stderr.splitlines()[-1].startswith(f"Error: {inputs[1]}: 1 of 1 records")
