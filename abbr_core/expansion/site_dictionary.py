@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,15 +14,25 @@ from abbr_core.expansion.english_doubts import are_doubtful
 from abbr_core.expansion.inflector import context_odds, forms_of
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import SenseIndex, outline_of
-from abbr_core.lexicon.senses import Cue, Sense
+from abbr_core.lexicon.senses import Cue, Sense, key_of
 from abbr_core.lexicon.variants import long_key
+from abbr_core.models.protocol import Model
+from abbr_core.ranker.model import Ranker
+from abbr_core.text.cues import cues_of
 from abbr_core.text.mentions import Mentions
 
 _DOUBT = 0.5
+_RIVAL_SHARE, _FEWEST_EXAMPLES = 0.1, 5
 
 
 class SiteDictionary:
-    def __init__(self, dictionaries: Sequence[Sequence[Sense]], language: Language) -> None:
+    def __init__(
+        self,
+        dictionaries: Sequence[Sequence[Sense]],
+        language: Language,
+        model: Model | None = None,
+    ) -> None:
+        self._model = model
         self._indexes, self._language = [SenseIndex(senses) for senses in dictionaries], language
         self.senses_of = lru_cache(maxsize=1 << 14)(self._senses_of)
         self._is_plain = lru_cache(maxsize=1 << 15)(self._plainly_abbreviates)
@@ -54,9 +64,7 @@ class SiteDictionary:
     def _plainly_abbreviates(self, written: str, cues: int, is_shouted: bool) -> bool:
         """Lists hold ordinary words and single letters too, which need a sign of being meant."""
         senses, bare = self.senses_of(written), written.rstrip(".")
-        if not senses:
-            return False
-        has_dot = any(sense.short.endswith(".") for sense in senses)
+        has_dot = any(s.short.endswith(".") for s in senses) if senses else written.endswith(".")
         if len(bare) == 1:
             return (has_dot and bare.islower()) or bool(
                 cues & Cue.AFTER_NUMBER and bare not in "aAI"
@@ -72,6 +80,10 @@ class SiteDictionary:
         """The mentions that the dictionaries decide, whatever a model says."""
         if not self._indexes:
             return np.zeros(len(mentions), bool)
+        listed = np.fromiter(map(bool, map(self.senses_of, shorts)), bool, len(shorts))
+        return listed & self._are_plain(mentions, shorts, cues)
+
+    def _are_plain(self, mentions: Mentions, shorts: list[str], cues: Ints) -> Bools:
         around = mentions.tokens.spellings(mentions.neighbours(1, 1).ravel())
         capitals = pc.and_(pc.utf8_is_upper(around), pc.greater(pc.utf8_length(around), 1))
         shouted = flags(capitals).reshape(-1, 2).any(axis=1)
@@ -80,6 +92,8 @@ class SiteDictionary:
 
     def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""
+        if self._language.code == "en":
+            sure = self._doubt_model(decisions, shorts, sure)
         if not self._indexes:
             return
         rows = [row for row in np.flatnonzero(claimed | sure) if self.senses_of(shorts[row])]
@@ -94,11 +108,10 @@ class SiteDictionary:
         rivals = [senses[at] for at in open_]
         weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
         chances = weights / np.bincount(owner, weights)[owner]
-        doubtful = np.zeros(len(senses), bool)
         if self._language.code == "en":
             doubtful = are_doubtful(mentions.take(owner), [sense.lemma for sense in senses])
             chances[doubtful] *= _DOUBT
-        for at in np.flatnonzero((lengths[owner] > 1) | doubtful):
+        for at in open_:
             row = rows[owner[at]]
             if sure[row] and long_key(decisions.lemma[row]) == long_key(senses[at].lemma):
                 chances[at] = 1 + decisions.confidence[row]
@@ -113,6 +126,36 @@ class SiteDictionary:
             evidence=[sense.evidence for sense in chosen],
             takes_dot=[self._takes_dot(sense) for sense in chosen],
         )
+
+    def _doubt_model(self, decisions: Decisions, shorts: list[str], sure: Bools) -> Bools:
+        """A model that was taught from a list takes its letters, words and labels on trust."""
+        rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
+        if not len(rows):
+            return sure
+        mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]
+        doubtful = ~self._are_plain(mentions, written, cues_of(mentions, self._language))
+        doubtful |= are_doubtful(mentions, decisions.lemma[rows].tolist())
+        doubtful |= np.fromiter(map(self._misses_a_rival, written), bool, len(rows))
+        decisions.confidence[rows[doubtful]] *= _DOUBT
+        return sure & ~np.isin(np.arange(len(sure)), rows[doubtful])
+
+    def _misses_a_rival(self, written: str) -> bool:
+        """`synth` has no examples of a sense that no note spells out, so none is picked."""
+        senses = self.senses_of(written)
+        if len(senses) < 2 or not (examples := self._examples):
+            return False
+        return any(
+            examples[key_of(written), long_key(sense.lemma)] < _FEWEST_EXAMPLES
+            for sense in senses
+            if (sense.frequency or 0) >= _RIVAL_SHARE
+        )
+
+    @cached_property
+    def _examples(self) -> Counter[tuple[str, str]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        for sense in self._model.learnt.senses if isinstance(self._model, Ranker) else ():
+            counts[key_of(sense.short), long_key(sense.lemma)] += sense.count
+        return counts
 
     def _takes_dot(self, sense: Sense) -> bool:
         """Polish lists often leave out the dot that the notes write."""

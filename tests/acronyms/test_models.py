@@ -143,3 +143,8 @@ def test_bundled_en_expands_definitions_and_its_lexicon():
         "5 milligrams, or a 1 milligram dose. Ask MI."
     )
     assert json.loads(Path(open_model("en").location, "model.json").read_text())["files"] == {}
+
+
+def test_a_models_answer_for_a_label_or_a_gloss_is_not_applied(ranker, note_about):
+    notes = [note_about("heart", use) for use in ("Figure CAD", "CAD, coronary artery disease")]
+    assert [row["expanded_text"] for row in Expander.load(ranker).expand(notes)] == notes

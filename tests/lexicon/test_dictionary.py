@@ -1,8 +1,13 @@
+import numpy as np
 import pytest
 
 from abbr_core import Expander
 from abbr_core.errors import UnabbrError
+from abbr_core.expansion.decider import Decider
 from abbr_core.lexicon.dictionary import read_dictionary
+from abbr_core.lexicon.rules import Rules
+from abbr_core.models.protocol import Answers
+from abbr_core.text.tokens import tokenize
 
 COUNTED = """abbreviation\tsense\tvariation\tCUI\tfrequency
 pt\tpatient\tpt_18|Pt_5|pt._1\tc1\t0.9
@@ -92,3 +97,19 @@ def test_words_labels_and_guesses_stay_as_they_are(saved, note, expanded):
 def test_a_bad_file_is_named_with_its_fault(saved, text, message):
     with pytest.raises(UnabbrError, match=f"site.csv.*{message}"):
         read_dictionary(saved(text))
+
+
+def test_a_sure_model_does_not_make_abbreviations_of_letters_and_words(saved):
+    class Credulous:
+        name, language, shorts = "credulous", "en", frozenset({"A", "BE", "met", "SOB"})
+
+        def answer(self, mentions):
+            guesses = ["shortness of breath"] * len(mentions)
+            return Answers.of_model(self.name, guesses, guesses, [0.99] * len(mentions))
+
+    tokens = tokenize(["A goal was met, TO BE DONE, despite SOB"])
+    for dictionaries in ([], [read_dictionary(saved(CLINICAL))]):
+        decisions = Decider(Credulous(), dictionaries, Rules(), 0.9).decide(
+            tokens, np.zeros(1, bool)
+        )
+        assert decisions.mentions.short.filter(decisions.confidence >= 0.9).to_pylist() == ["SOB"]
