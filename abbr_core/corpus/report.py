@@ -11,7 +11,13 @@ from typing import Any
 from abbr_core.corpus.counts import MIN_NOTES_TO_SHOW
 
 _MOST_BARS = 20
-_VOLUME = {"records": "records read", "rows": "notes accepted", "rejects": "records rejected"}
+_VOLUME = {
+    "records": "records read",
+    "rows": "notes accepted",
+    "rejects": "records rejected",
+    "other_language": "notes in another language",
+    **{name: f"mentions {name}" for name in ("applied", "abstained", "unresolved")},
+}
 _TITLES = {
     "methods": "Mentions by method",
     "confidence": "Mentions by confidence",
