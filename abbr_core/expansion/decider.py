@@ -19,11 +19,14 @@ from abbr_core.lexicon.rules import Rules
 from abbr_core.lexicon.senses import NUMERIC_CUES, SETTLED_CONFIDENCE, Cue, Sense
 from abbr_core.models.protocol import Model
 from abbr_core.text.cues import cues_of
-from abbr_core.text.guards import within_addresses
+from abbr_core.text.guards import are_glosses, within_addresses
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.sentence_ends import parts_sentences
 from abbr_core.text.tokens import Tokens, compose
+
+_UNSURE = 0.9
+_GLOSS = "it glosses the words before it"
 
 
 class Decider:
@@ -40,7 +43,7 @@ class Decider:
             language, (s for senses in dictionaries for s in senses), model.shorts
         )
         self._review = Review(language, model.shorts)
-        self._dictionary = SiteDictionary(dictionaries, language)
+        self._dictionary = SiteDictionary(dictionaries, language, model)
         self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)
 
     def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
@@ -84,12 +87,13 @@ class Decider:
             return decisions
         places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
         is_word = self._ask_model(decisions) | self._ends_in_word(decisions.mentions, places)
-        self._ask_lexicon(decisions, places, np.flatnonzero(decisions.confidence == 0))
-        self._veto(decisions, places)
-        sure = (
-            (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0) & ~is_word
-        )
-        self._dictionary.decide(decisions, places[0], claimed[rows], sure)
+        self._veto(decisions, places, np.arange(len(rows)))
+        settled = self._ask_lexicon(decisions, places, is_word)
+        is_word[settled] = False
+        self._veto(decisions, places, settled)
+        sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
+        self._dictionary.decide(decisions, places[0], claimed[rows], sure & ~is_word)
+        decisions.set(are_glosses(decisions.mentions), confidence=0, evidence=_GLOSS)
 
         kept = np.flatnonzero(is_word & (decisions.method != "dictionary"))
         decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)
@@ -121,26 +125,37 @@ class Decider:
         ]
         return is_word
 
-    def _ask_lexicon(self, decisions: Decisions, places: "_Places", rows: Ints) -> None:
-        found = {row: self._review.settled(*(column[row] for column in places)) for row in rows}
-        if senses := {row: sense for row, sense in found.items() if sense}:
-            rows, chosen = np.array(list(senses)), list(senses.values())
-            decisions.set(
-                rows,
-                form=forms_of(decisions.mentions.take(rows), chosen, self.language),
-                lemma=[sense.lemma for sense in chosen],
-                confidence=SETTLED_CONFIDENCE,
-                method="dictionary",
-                evidence=[sense.evidence for sense in chosen],
-            )
+    def _ask_lexicon(self, decisions: Decisions, places: "_Places", is_word: Bools) -> Ints:
+        """Settles what the model has no answer to, and beside a number what it is unsure of."""
+        unsure = is_word | (decisions.confidence < min(self._min_confidence, _UNSURE))
+        unanswered = (decisions.confidence == 0) & ~is_word
+        senses = {}
+        for row in np.flatnonzero(unsure | unanswered).tolist():
+            short, cues, clinical = (column[row] for column in places)
+            telling = cues if unanswered[row] else cues & NUMERIC_CUES
+            if sense := self._review.settled(short, telling, clinical):
+                senses[row] = sense
+        rows, chosen = np.array(list(senses), np.int64), list(senses.values())
+        decisions.set(
+            rows,
+            form=forms_of(decisions.mentions.take(rows), chosen, self.language),
+            lemma=[sense.lemma for sense in chosen],
+            confidence=SETTLED_CONFIDENCE,
+            method="dictionary",
+            evidence=[sense.evidence for sense in chosen],
+        )
+        return rows
 
-    def _veto(self, decisions: Decisions, places: "_Places") -> None:
-        verdicts = map(self._review.verdict, *places, decisions.lemma.tolist())
+    def _veto(self, decisions: Decisions, places: "_Places", rows: Ints) -> None:
+        if not len(rows):
+            return
+        asked = ([column[row] for row in rows.tolist()] for column in places)
+        verdicts = map(self._review.verdict, *asked, decisions.lemma[rows].tolist())
         objections, leads, takes_dot, is_dotless = zip(*verdicts, strict=True)
-        decisions.set(slice(None), leads=leads, takes_dot=takes_dot, is_dotless=is_dotless)
+        decisions.set(rows, leads=leads, takes_dot=takes_dot, is_dotless=is_dotless)
         reasons = np.array(objections, object)
-        vetoed = reasons.astype(bool) & (decisions.confidence > 0)
-        decisions.set(vetoed, confidence=0, evidence=reasons[vetoed])
+        vetoed = reasons.astype(bool) & (decisions.confidence[rows] > 0)
+        decisions.set(rows[vetoed], confidence=0, evidence=reasons[vetoed])
 
     def _apply_rules(self, decisions: Decisions) -> None:
         shorts = compose(decisions.mentions.short).to_pylist()

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of
-from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, Sense, key_of
+from abbr_core.lexicon.index import SenseIndex, lexicon_of
+from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, Cue, Sense, key_of
 
 
 class Verdict(NamedTuple):
@@ -26,7 +26,7 @@ class Review:
 
     def __init__(self, language: Language, taught: Iterable[str]) -> None:
         self._language, self._lexicon = language, lexicon_of(language)
-        self._taught = set(map(outline_of, taught))
+        self._taught = SenseIndex(Sense(short, "") for short in taught)
         self.is_mention = lru_cache(maxsize=1 << 15)(self._is_mention)
         self.verdict = lru_cache(maxsize=1 << 15)(self._verdict)
         self.settled = lru_cache(maxsize=1 << 15)(self._settled)
@@ -34,7 +34,7 @@ class Review:
         self.is_word_and_dot = lru_cache(maxsize=1 << 14)(self._is_word_and_dot)
 
     def _is_taught(self, written: str) -> bool:
-        return not self._taught.isdisjoint(outlines_of(written))
+        return bool(self._taught.spelt(written))
 
     def _is_mention(self, written: str, cues: int, clinical: bool) -> bool:
         """Letters without a dot of their own are a mention only where a sense could stand."""
@@ -48,7 +48,10 @@ class Review:
     def _is_no_word(self, written: str) -> bool:
         """Whether it is still worth listing when the model takes it for no abbreviation."""
         bare = written.rstrip(".")
-        return bare.islower() and not (self._is_taught(written) or self._language.is_word(bare))
+        is_word = (
+            self._language.is_common if self._lexicon.spelt(written) else self._language.is_word
+        )
+        return bare.islower() and not (self._is_taught(written) or is_word(bare))
 
     def _is_word_and_dot(self, written: str) -> bool:
         return len(written) > 2 and written.endswith(".") and self._language.is_word(written[:-1])
@@ -67,7 +70,8 @@ class Review:
         takes_dot = not is_dotless or (not clinical and self._language.code == "pl")
         objection = None
         if self._is_taught(written):
-            pass
+            unit = self._settled(written, cues & Cue.AFTER_SLASH, clinical)
+            objection = f"{unit.evidence} makes it a unit" if unit and unit not in own else None
         elif own and not met:
             objection = f"{own[0].evidence} does not allow it here"
         elif clinical and not own:

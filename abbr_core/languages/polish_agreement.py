@@ -15,7 +15,7 @@ PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
         ("przy", {"loc": 1.0}),
         ("w we po", {"loc": 0.96, "acc": 0.04}),
         ("o na", {"loc": 0.5, "acc": 0.5}),
-        ("przed nad między pomiędzy poza", {"inst": 0.95, "acc": 0.05}),
+        ("przed nad między pomiędzy poza", {"inst": 0.98, "acc": 0.02}),
         ("pod za", {"inst": 0.6, "acc": 0.4}),
         ("z ze", {"gen": 0.5, "inst": 0.5}),
     ]
@@ -54,7 +54,7 @@ _NUMBERED = _SUBDIVISIONS | {"artykuł", "rozdział", "tom", "część", "rysune
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
-    after_number = bool(numeral & ~Numeral.NUMBERED)
+    after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED))
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
         is_apposed = lemma in (_SUBDIVISIONS if after_number else () if preposition else _LABELS)
         if is_apposed:
@@ -68,9 +68,9 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
         preposition = preposition if is_unit else ""
     else:
-        forms = _ANY
+        forms = _SINGULAR if Numeral.UNCOUNTED in numeral and not is_unit else _ANY
     if preposition:
-        cases = PREPOSITIONS[preposition]
+        cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
         governed = {(number, case) for number, case in forms if case in cases}
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
@@ -86,6 +86,8 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
         return _SINGULAR
     if lemma == "rok":
         return counted | _SINGULAR
+    if not preposition:  # a verb that governs another case is too rare to guess at
+        return counted & _forms("pl", ("nom", "gen", "acc"))
     may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in (
         "w",
         "we",

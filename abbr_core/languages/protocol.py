@@ -14,7 +14,7 @@ class Inflection(NamedTuple):
 
 
 class Numeral(IntFlag):
-    """The number before a mention: one of the first seven, and any of the last two."""
+    """The number before a mention: one of the first seven, and any of the rest."""
 
     ONE = auto()
     FEW = auto()
@@ -29,6 +29,8 @@ class Numeral(IntFlag):
     """It may be a year."""
     NUMBERED = auto()
     """A number follows the mention, whether or not one goes before."""
+    UNCOUNTED = auto()
+    """No number at all, before an acronym, which then names one thing."""
 
 
 class Language(Hashable, Protocol):

@@ -20,6 +20,8 @@ BEFORE, AFTER = 7, 5
 TOPIC_REACH = 20
 WORD, STEM, ENDING, SHAPE, LAYOUT = range(5)
 TRAITS = [re.compile(tag) for tag in (".*:sg:.*:m1", ".*:sg:.*:f", ".*:pl:.*:m1", "subst", "adj")]
+GENDERS, ADJECTIVE = 0b11, 0b10000
+"""Bits of `traits_of`."""
 OUTSIDE = np.uint64(0)
 """The hash of every feature of a place beyond the note's ends."""
 

@@ -9,11 +9,22 @@ import pyarrow as pa
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import Hashes, mix
 from abbr_core.languages.protocol import Language
-from abbr_core.ranker.features import head_readings, lemma_features, local_features, window_of
+from abbr_core.lexicon.senses import Cue
+from abbr_core.ranker.candidates import Candidates
+from abbr_core.ranker.features import (
+    ADJECTIVE,
+    head_readings,
+    lemma_features,
+    local_features,
+    window_of,
+)
+from abbr_core.ranker.learnt import KEPT
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.text.government import numerals_of, prepositions_of
 from abbr_core.text.mentions import Mentions
+
+_LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +59,30 @@ class Inflector:
     network: Network
     paradigms: Paradigms
     language: Language
+
+    def of_senses(self, pieces: Mentions, known: Candidates, chosen: Ints) -> pa.StringArray:
+        """The form of each piece's chosen candidate, with pieces that touch made to agree."""
+        lemmas, forms = known.lemma[chosen], known.form[chosen]
+        is_fixed = forms != ""
+        inflects = ~is_fixed & (lemmas != KEPT)
+        places = self.places(pieces, lemmas.tolist(), is_fixed)
+        asked = pa.array(lemmas[inflects], pa.string()), known.row[chosen[inflects]]
+        forms[inflects] = self.best(places.take(inflects), *asked).to_pylist()
+
+        # An adjective that leads into nothing describes the noun before it, as in `j. ang.`.
+        trails = known.needs[chosen].max(axis=1) & _LEADING_CUES == 0
+        trails &= known.traits[chosen] & ADJECTIVE != 0
+        trails[1:] &= inflects[:-1] & (pieces.first[1:] == pieces.stop[:-1])
+        trails[1:] &= (places.first[1:] != places.first[:-1]) & (
+            pieces.note[1:] == pieces.note[:-1]
+        )
+        for at in np.flatnonzero(trails[1:] & inflects[1:]) + 1:
+            paradigm = self.paradigms.of(lemmas[at])
+            agrees = self.paradigms.agreeing(lemmas[at], self.language.tags(forms[at - 1]))
+            options = [paradigm.forms[form] for form in paradigm.form_of_tag[agrees]]
+            if options and forms[at] not in options:
+                forms[at] = max(options, key=options.count)
+        return pa.array(forms, pa.string())
 
     def best(self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints) -> pa.StringArray:
         encoded = lemmas.dictionary_encode()

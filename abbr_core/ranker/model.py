@@ -75,18 +75,8 @@ class Ranker:
         pieces, ranking = split.pieces, self.rank_pieces(split.pieces)
         best, known = ranking.best(), ranking.pairs.candidates
         chosen, kept = ranking.pairs.candidate[best], ranking.pairs.place[best] == KEEP
-        lemma, form = (
-            pa.array(column[chosen], pa.string()) for column in (known.lemma, known.form)
-        )
-        is_fixed = known.form[chosen] != ""
-        inflects = ~is_fixed & ~kept
-        places = self._inflector.places(pieces, known.lemma[chosen].tolist(), is_fixed).take(
-            inflects
-        )
-        inflected = self._inflector.best(
-            places, lemma.filter(inflects), known.row[chosen[inflects]]
-        )
-        form = pc.replace_with_mask(form, inflects, inflected)
+        lemma = pa.array(known.lemma[chosen], pa.string())
+        form = self._inflector.of_senses(pieces, known, chosen)
         form, lemma = (split.join(pc.if_else(kept, pieces.short, c), kept) for c in (form, lemma))
         return form, lemma, np.multiply.reduceat(ranking.probability[best], split.offsets[:-1])
 

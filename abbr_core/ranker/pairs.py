@@ -8,14 +8,13 @@ from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from abbr_core.corpus.hashing import Hashes
 from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
 from abbr_core.ranker.candidates import KEEP, Candidates, Inventory
-from abbr_core.ranker.features import STEM
+from abbr_core.ranker.features import GENDERS, STEM
 from abbr_core.text.cues import cues_of
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
 
 _CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
-_GENDERS = 0b11
 FACT_COUNT = 43 + len(_CUE_FLAGS)
 
 
@@ -54,7 +53,7 @@ class Pairs:
             short_count = np.maximum(short_count - 1, 0)
         needs = known.needs[row, self.clinical]
         met = needs & self.cues
-        gender, head_gender = known.traits[row] & _GENDERS, heads & _GENDERS
+        gender, head_gender = known.traits[row] & GENDERS, heads & GENDERS
         columns = [
             count > 0,
             np.log1p(count) / 2,
@@ -68,7 +67,7 @@ class Pairs:
             (needs != 0) & (met == 0),
             gender & head_gender != 0,
             (gender == head_gender) & (gender != 0),
-            (gender != 0) & (head_gender == _GENDERS - gender) & (gender != _GENDERS),
+            (gender != 0) & (head_gender == GENDERS - gender) & (gender != GENDERS),
             gender & 1 != 0,
             head_gender & 1 != 0,
             (topic == known.lemma_features[row, STEM, None]).any(axis=1),

@@ -71,6 +71,10 @@ def is_capitalised(tokens: Tokens, places: Ints) -> Bools:
     return np.strings.isupper(tokens.initials(places).astype(np.uint32).view("U1"))
 
 
+def are_acronyms(mentions: Mentions) -> Bools:
+    return flags(pc.and_not(pc.utf8_is_upper(mentions.short), pc.ends_with(mentions.short, ".")))
+
+
 def is_roman(strings: pa.StringArray) -> Bools:
     return flags(pc.and_(pc.equal(pc.ascii_trim(strings, "IVX"), ""), pc.not_equal(strings, "")))
 

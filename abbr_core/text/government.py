@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.text.cues import OPENING_MARKS, is_among, is_capitalised, is_roman
+from abbr_core.text.cues import OPENING_MARKS, are_acronyms, is_among, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
@@ -37,6 +37,7 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
         Numeral.MANY: is_number,
     }
     numerals = np.select(list(kinds.values()), list(kinds), 0)
+    numerals |= Numeral.UNCOUNTED * ((numerals == 0) & are_acronyms(mentions))
     is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
     numerals |= Numeral.LARGE * (is_number & is_year)
     is_numbered = tokens.kinds(following) == NUMBER

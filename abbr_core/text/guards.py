@@ -3,7 +3,7 @@
 import numpy as np
 
 from abbr_core.arrays import Bools, Ints, is_any, ranges
-from abbr_core.text.cues import is_among, is_capitalised
+from abbr_core.text.cues import are_acronyms, is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
@@ -30,7 +30,7 @@ def within_words(mentions: Mentions) -> Bools:
 
     dotless = tokens.initials(stop - 1) != _DOT
     carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
-    carries_on &= tokens.kinds(beyond) == WORD
+    carries_on &= (tokens.kinds(beyond) == WORD) | is_capitalised(tokens, first)  # `HPV-16`
     carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³")
     inside: Bools = joined | (dotless & tokens.glued[stop] & carries_on)
     return inside
@@ -103,3 +103,10 @@ def _in_sequence(letters: Mentions) -> Bools:
     lone = lone[(tokens.end[lone] - tokens.start[lone] == 1) & ~tokens.glued[lone]]
     notes = np.searchsorted(tokens.note_tokens, lone, "right") - 1
     return early & np.isin(letters.note << 21 | letter - 1, notes << 21 | tokens.initials(lone))
+
+
+def are_glosses(mentions: Mentions) -> Bools:
+    """An acronym alone in brackets, which most likely follows its own long form."""
+    tokens = mentions.tokens
+    last, following = (tokens.initials(side) for side in mentions.neighbours(1, 1).T)
+    return (last == ord("(")) & (following == ord(")")) & are_acronyms(mentions)  # type: ignore[no-any-return]

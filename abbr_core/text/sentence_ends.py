@@ -98,7 +98,7 @@ def _traits(word: str, language: Language) -> _Word:
         else []
     )
     return _Word(
-        is_name=lemma[0].isupper() and not language.is_word(word.lower()),
+        is_name=lemma[0].isupper(),
         may_be_subject=not any(":" in tag for tag in tags) or any(":nom:" in tag for tag in tags),
         is_noun_like=word.lower() not in language.function_words
         and kind in ("", "subst", "adj", "depr"),

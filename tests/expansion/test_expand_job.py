@@ -11,7 +11,7 @@ from abbr_core.expansion.expander import settings_of
 from runners.cli import main
 
 ENGLISH = "The patient was given 5 mg of the drug."
-POLISH = "Gardło: pr. Podano [bold]5 mg[/bold] \x1b[31mleku."
+POLISH = "Ból kolana pr, obrzęk. Podano [bold]5 mg[/bold] \x1b[31mleku."
 
 
 def test_the_command_writes_what_the_expander_gives(out, write_notes, unabbr):

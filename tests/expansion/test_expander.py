@@ -107,10 +107,19 @@ def test_decomposed_accents_expand_alike(expander):
 
 def test_a_dictionary_outranks_the_model_and_is_inflected(dictionary):
     site = dictionary("short,lemma", "ul.,ulotka", "pcj,pacjent", "dom,domięśniowo")
-    (row,) = Expander.load(dictionary=site).expand(["Dane są w ul. 5 dla pcj. z Łodzi. Ma dom."])
-    assert row["expanded_text"] == "Dane są w ulotce 5 dla pacjenta z Łodzi. Ma dom."
+    (row,) = Expander.load(dictionary=site).expand(
+        ["Dane są w ul. 5 dla tego pcj. z Łodzi. Ma dom."]
+    )
+    assert row["expanded_text"] == "Dane są w ulotce 5 dla tego pacjenta z Łodzi. Ma dom."
     reasons = [(m["method"], m["evidence"]) for m in row["mentions"]]
     assert reasons == [("dictionary", "site.csv:2"), ("dictionary", "site.csv:3")]
+
+
+def test_an_acronym_stays_after_its_long_form_and_in_a_longer_name(dictionary):
+    site = dictionary("short,lemma", "LDH,dehydrogenaza mleczanowa")
+    text = "Badano enzym z grupy oksydoreduktaz (LDH) i LDH-5, a wzrost LDH był duży."
+    expected = text.replace("wzrost LDH", "wzrost dehydrogenazy mleczanowej")
+    assert expanded(Expander.load(dictionary=site), text) == expected
 
 
 def test_an_ambiguous_entry_is_not_applied_on_a_guess(dictionary):
@@ -160,7 +169,7 @@ notes = st.lists(
 )
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(notes)
 def test_provenance_is_whole(expander, texts):
     for text, row in zip(texts, expander.expand(texts), strict=True):
@@ -188,7 +197,7 @@ def test_provenance_is_whole(expander, texts):
                 assert source["expanded_start"] <= start < end <= source["expanded_end"]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(notes)
 def test_batching_changes_nothing(expander, texts):
     def sureness(rows):

@@ -63,6 +63,14 @@ class Lesson:
         return lemma_loss, marginal_loss(tag_scores, form_of_tag >= 0, right).sum() / len(state)
 
 
+def by_initial(chunk: pa.RecordBatch) -> pa.RecordBatch:
+    """Puts lemmas of one initial side by side, so that their rivals are as hard as real ones."""
+    order = pc.sort_indices(pc.utf8_slice_codeunits(chunk["lemma"], 0, 1)).to_numpy()
+    groups = np.array_split(order, max(1, len(order) // _RIVALS))
+    mixed = np.random.default_rng(len(order)).permutation(len(groups))
+    return chunk.take(np.concatenate([groups[at] for at in mixed]))
+
+
 def lessons_of(
     chunks: Iterable[pa.RecordBatch], language: Language, paradigms: Paradigms, rows: int
 ) -> Iterator[Lesson]:
@@ -99,13 +107,14 @@ def pretrain(
     weights: dict[str, Tensor],
     lessons: Iterable[Lesson],
     steps: int,
+    rate: float,
     checkpoint: Callable[[], None],
 ) -> None:
     layers = [weights[name].requires_grad_() for name in weights if "." in name]
     tables = [weights[name].requires_grad_() for name in TABLES]
     groups = [
-        {"params": tables, "lr": 1e-2, "weight_decay": 0.02},
-        {"params": layers, "lr": 1e-3},
+        {"params": tables, "lr": 10 * rate, "weight_decay": 0.02},
+        {"params": layers, "lr": rate},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(

@@ -25,6 +25,7 @@ from abbr_core.training.ranker.pretraining import (
     BATCH_ROWS,
     CHUNK_ROWS,
     Lesson,
+    by_initial,
     lessons_of,
     pretrain,
 )
@@ -49,6 +50,9 @@ _FEWEST_TO_CALIBRATE = 500
 class Settings(Tuning):
     pretrain_epochs: float = 1.0
     """0 only revises `--pretrain` while tuning, for a `--base` that has already learnt it."""
+    pretrain_rate: float = 1e-3
+    hard_rivals: bool = False
+    """Pre-trains each lemma against others of its initial, which suits a second round."""
     calibrate: bool = True
     """Fits the confidences on a fifth of DATA, at the cost of tuning twice."""
 
@@ -59,7 +63,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     torch.manual_seed(request.seed)
     ranker = _starting_point(request)
     if request.pretrain and settings.pretrain_epochs:
-        ranker = _pretrained(ranker, request, settings.pretrain_epochs)
+        ranker = _pretrained(ranker, request, settings)
     if settings.epochs:
         ranker = tuned(ranker, examples, request, settings)
     ranker.save(request.output, {"training": {**asdict(settings), "seed": request.seed}})
@@ -85,13 +89,18 @@ def _starting_point(request: TrainRequest) -> Ranker:
     return base
 
 
-def _lessons(request: TrainRequest, paradigms: Paradigms, rows: int) -> Iterator[Lesson]:
+def _lessons(
+    request: TrainRequest, paradigms: Paradigms, rows: int, hard: bool = False
+) -> Iterator[Lesson]:
     language = get_language(request.language)
     for epoch in count():
-        yield from lessons_of(request.pretraining(epoch, rows * 16), language, paradigms, rows)
+        chunks = request.pretraining(epoch, rows * 16)
+        yield from lessons_of(
+            map(by_initial, chunks) if hard else chunks, language, paradigms, rows
+        )
 
 
-def _pretrained(ranker: Ranker, request: TrainRequest, epochs: float) -> Ranker:
+def _pretrained(ranker: Ranker, request: TrainRequest, settings: Settings) -> Ranker:
     rows = sum(map(len, request.pretraining(0, CHUNK_ROWS)))
     if not rows:
         raise UnabbrError(f"There are no `train` examples in {', '.join(request.pretrain)}.")
@@ -102,9 +111,15 @@ def _pretrained(ranker: Ranker, request: TrainRequest, epochs: float) -> Ranker:
     def so_far() -> Ranker:
         return replace(ranker, weights=arrays_of(weights), tags=paradigms.tags)
 
-    steps = max(1, round(rows * epochs / batch_rows))
-    lessons = _lessons(request, paradigms, batch_rows)
-    pretrain(weights, lessons, steps, lambda: so_far().save(f"{request.output}/{CHECKPOINT}", {}))
+    steps = max(1, round(rows * settings.pretrain_epochs / batch_rows))
+    lessons = _lessons(request, paradigms, batch_rows, settings.hard_rivals)
+    pretrain(
+        weights,
+        lessons,
+        steps,
+        settings.pretrain_rate,
+        lambda: so_far().save(f"{request.output}/{CHECKPOINT}", {}),
+    )
     return so_far()
 
 
