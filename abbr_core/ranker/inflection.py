@@ -121,7 +121,8 @@ class Inflector:
         window, heads = window_of(mentions), head_readings(mentions, self.language)
         agrees = np.array(list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads)), bool)
         own = local_features(window, heads) + mix(rows.astype(np.uint64))[:, None]
-        features = lemma_features(lemmas), agrees.reshape(-1, MAX_TAGS), own
+        known = pa.array(list(map(self.paradigms.head, lemmas.to_pylist())), pa.string())
+        features = lemma_features(known), agrees.reshape(-1, MAX_TAGS), own
         return FormQuestions(window, *features, rows > 0, form_of_tag)
 
     def places(self, pieces: Mentions, lemmas: Sequence[str], is_fixed: Bools) -> Mentions:

@@ -24,12 +24,21 @@ class Paradigms:
         self._index = {tag: index for index, tag in enumerate(tags)}
         self.of = lru_cache(maxsize=1 << 15)(self._build)
         self.after = lru_cache(maxsize=1 << 14)(self._after)
+        self.head = lru_cache(maxsize=1 << 12)(self._head)
         self.agreeing = lru_cache(maxsize=1 << 14)(self._agreeing)
         self.is_title = lru_cache(maxsize=1 << 12)(self._is_title)
 
     @property
     def tags(self) -> list[str]:
         return list(self._index)
+
+    def _head(self, lemma: str) -> str:
+        """The noun of a phrase, which the network knows where it has never met the phrase."""
+        if " " not in lemma or any(sense.lemma == lemma for sense in self._language.senses):
+            return lemma
+        words = lemma.split()
+        nouns = (w for w in words if any(tag.startswith("subst") for tag in self._language.tags(w)))
+        return next(nouns, lemma)
 
     def _is_title(self, lemma: str) -> bool:
         """Whether it names or describes a person, and so takes the case of the name after it."""

@@ -117,8 +117,8 @@ def test_a_dictionary_outranks_the_model_and_is_inflected(dictionary):
 
 def test_an_acronym_stays_after_its_long_form_and_in_a_longer_name(dictionary):
     site = dictionary("short,lemma", "LDH,dehydrogenaza mleczanowa")
-    text = "Badano enzym z grupy oksydoreduktaz (LDH) i LDH-5, a wzrost LDH był duży."
-    expected = text.replace("wzrost LDH", "wzrost dehydrogenazy mleczanowej")
+    text = "Badano enzym z grupy oksydoreduktaz (LDH) i LDH-5, lecz bez LDH nie ma wyniku."
+    expected = text.replace("bez LDH", "bez dehydrogenazy mleczanowej")
     assert expanded(Expander.load(dictionary=site), text) == expected
 
 
