@@ -57,7 +57,10 @@ def hold_out(examples: pa.Table, share: float, seed: int = 0) -> tuple[pa.Table,
 def cross_validate(request: TrainRequest, folds: int, loose: bool = False) -> CrossValidation:
     """Trains `folds` models in a temporary folder. `request.output` is not touched."""
     examples = request.examples(splits=None)
-    fold_of = folds_of(examples, folds, request.seed)
+    # A sheet's "settled" rows are an earlier model's answers: to learn from, but never to judge by.
+    labelled = pc.not_equal(examples["strategy"], "settled").fill_null(True).to_numpy()
+    fold_of = np.full(len(examples), -1)
+    fold_of[labelled] = folds_of(examples.filter(labelled), folds, request.seed)
     answers: list[tuple[str, str]] = []
     baseline: list[tuple[str, str]] = []
     expected: list[tuple[str, str]] = []
@@ -73,8 +76,9 @@ def cross_validate(request: TrainRequest, folds: int, loose: bool = False) -> Cr
         fold_scores.append(poleval_score(given, labels_of(held), loose))
         answers += given
         expected += labels_of(held)
-        shorts = taught["short"].to_pylist()
-        baseline += most_frequent(shorts, labels_of(taught), held["short"].to_pylist())
+        counted = examples.filter(labelled & (fold_of != fold))
+        shorts = counted["short"].to_pylist()
+        baseline += most_frequent(shorts, labels_of(counted), held["short"].to_pylist())
     return CrossValidation(
         score(answers, expected, loose), score(baseline, expected, loose), fold_scores
     )

@@ -142,6 +142,7 @@ def open_t5(name: str, **options: Any) -> tuple[Any, Any]:
 def load(folder: ModelFolder, device: str) -> Model:
     place = pick_device(device)
     layout = Layout(**folder.description.get("layout", {}))
-    taught, shorts = (folder.read_json(f) if f in folder.files else [] for f in (TAUGHT, SHORTS))
+    taught = folder.read_json(TAUGHT) if TAUGHT in folder.files else []
+    shorts = folder.read_json(SHORTS) if SHORTS in folder.files else []
     checkpoint = open_t5(str(folder.local_path))
     return Seq2Seq(folder.name, folder.language, checkpoint, layout, taught, place, shorts)

@@ -4,12 +4,13 @@ import argparse
 import statistics
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import torch
 from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
 
-from abbr_core.evaluation.poleval import read_pairs, read_questions
+from abbr_core.evaluation.poleval import read_pairs, read_questions, write_pairs
 from abbr_core.evaluation.predict import as_poleval, best_pairs
 from abbr_core.evaluation.scores import poleval_score
 from abbr_core.models.devices import best_dtype, pick_device
@@ -47,7 +48,10 @@ class Bench:
 
     def report(self, name, pairs, seconds):
         score = poleval_score(as_poleval(pairs), self.expected)
-        print(f"{name}: {len(pairs) / seconds:.1f} mentions a {self.unit}, score {score:.2f}")
+        print(
+            f"{name}: {len(pairs) / seconds:.1f} mentions a {self.unit}, score {score:.2f}",
+            flush=True,
+        )
 
     def answer(self, model):
         return best_pairs(model.answer(self.mentions), self.mentions)
@@ -55,7 +59,11 @@ class Bench:
     def accurate(self):
         """A whole model against one ByT5-base, with random weights and true output lengths."""
         model, loading = self.timed(lambda: load_model(self.options.model, self.options.device))
-        pairs, seconds = self.timed(lambda: self.answer(model))
+        answers, seconds = self.timed(lambda: model.answer(self.mentions))
+        pairs = best_pairs(answers, self.mentions)
+        print("Votes cast:", dict(Counter(answers.votes["model"].to_pylist())))
+        if self.options.output:
+            write_pairs(self.options.output, as_poleval(pairs))
         self.report(f"{model.name} (loaded in {loading:.0f} s)", pairs, seconds)
         with torch.device("meta"):
             byt5 = T5ForConditionalGeneration(T5Config.from_dict(BYT5_BASE))
@@ -141,6 +149,7 @@ def main():
     parser.add_argument("--model", default="pl-accurate")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--rows", type=int, help="only the first so many")
+    parser.add_argument("--output", help="for `accurate`: a file for its answers")
     options = parser.parse_args()
     getattr(Bench(options), options.benchmark)()
 

@@ -39,10 +39,10 @@ _LEXICAL_COUNT = 3
 @dataclass(frozen=True)
 class EncoderSettings(Shape):
     members: int = 3
-    epochs: int = 3
+    epochs: int = 2
     """With 0, only pre-training is done: the result is a `--base` for other runs."""
-    learning_rate: float = 3e-4
-    pretrain_rows: int = 20000
+    learning_rate: float = 4e-4
+    pretrain_rows: int = 12000
     pretrain_learning_rate: float = 5e-4
     ranker: str | None = None
     """A ranker that answers what it is sure of, and whose scores count beside the members'."""
