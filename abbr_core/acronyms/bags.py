@@ -126,4 +126,5 @@ def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others
 
 
 def unit_rows(matrix: Floats) -> Floats:
-    return np.divide(matrix, np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-9)
+    rows: Floats = matrix / (np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-9)
+    return rows

@@ -81,7 +81,8 @@ class SiteDictionary:
         if not self._indexes:
             return np.zeros(len(mentions), bool)
         listed = np.fromiter(map(bool, map(self.senses_of, shorts)), bool, len(shorts))
-        return listed & self._are_plain(mentions, shorts, cues)
+        claimed: Bools = listed & self._are_plain(mentions, shorts, cues)
+        return claimed
 
     def _are_plain(self, mentions: Mentions, shorts: list[str], cues: Ints) -> Bools:
         around = mentions.tokens.spellings(mentions.neighbours(1, 1).ravel())
