@@ -7,11 +7,14 @@ from http.client import HTTPConnection
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from abbr_core import Expander
 from abbr_core.acronyms.exploration import Exploration
+from abbr_core.acronyms.job import MineJob
 from abbr_core.acronyms.rule_book import RuleBook
 from abbr_core.errors import UnabbrError
 from abbr_core.lexicon.rules import Rules, read_rules
 from abbr_core.models.loading import open_model
+from abbr_core.training.request import TrainRequest, train
 from runners.explorer.server import ExplorerServer
 
 AIDED, ASSISTED = "computer-aided diagnosis", "computer-assisted diagnosis"
@@ -164,3 +167,20 @@ def test_edits_made_elsewhere_are_kept_and_undo_outlives_a_restart(tmp_path):
 def test_other_kinds_of_model_are_refused_with_the_cure():
     with pytest.raises(UnabbrError, match="--kind uad"):
         Exploration(open_model("en"))
+
+
+def test_a_model_without_ambiguity_or_with_every_sense_deleted_still_opens(
+    write_notes, out, tmp_path
+):
+    out.run(write_notes("n.jsonl", ["The heart rate (HR) fell, fell and fell."]), job=MineJob())
+    train(TrainRequest("uad", (str(out.path),), str(tmp_path / "model"), language="en"))
+    exploration = Exploration(open_model(str(tmp_path / "model")))
+    rules = Rules().with_rule("HR", "heart rate", None)
+    assert exploration.summary(rules)["after"] == {"right": 0, "notes": 0}
+    assert (
+        exploration.pairs(rules, 0, 2, "", 1, 0)["rows"]
+        == exploration.lacking(rules, "", 0)["rows"]
+        == []
+    )
+    exploration.write_ruled(rules, "average", str(tmp_path / "empty"))
+    assert Expander.load(tmp_path / "empty").expand(["HR fell."])[0]["mentions"] == []
