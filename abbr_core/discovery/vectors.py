@@ -94,8 +94,9 @@ def rows_in(vocabulary: pa.StringArray, words: pa.StringArray) -> Ints:
 
 
 def unit(vectors: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / lengths.clip(min=1e-9)
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Floats = vectors / lengths.clip(min=1e-9)
+    return scaled
 
 
 def _sentences(batches: Iterable[pa.StringArray]) -> Iterator[list[str]]:
