@@ -86,7 +86,9 @@ def test_a_killed_task_manager_leaves_every_note_once(
     assert_same_rows(out.table(), local.table())
 
 
-def test_synth_gives_the_local_rows(on_cluster, unabbr, write_notes, out, assert_same_rows):
+def test_synth_gives_the_local_rows_though_its_launcher_is_killed(
+    cluster, on_cluster, unabbr, write_notes, out, assert_same_rows
+):
     words = ["pacjent", "lekarz", "badanie", "wynik", "szpital", "leczenie", "choroba"]
     texts = [
         f"Wczoraj {words[n % 7]} oraz {words[n // 7 % 7]} numer {n} wymagały dalszej obserwacji. "
@@ -96,8 +98,14 @@ def test_synth_gives_the_local_rows(on_cluster, unabbr, write_notes, out, assert
     local = out.beside("local")
     synth = ["synth", write_notes("notes.jsonl", texts), "--method=algorithmic", "--seed=3"]
     succeed(unabbr, *synth, "-o", local.path)
-    succeed(unabbr, *synth, "-o", out.path, "--split-mb=0.005", *on_cluster)
 
+    with start(unabbr, *synth, "-o", out.path, "--split-mb=0.005", *on_cluster) as launcher:
+        wait_for(lambda: cluster.jobs("RUNNING") or launcher.poll() is not None, "the job")
+        launcher.kill()
+        assert launcher.communicate()[1] == ""
+    wait_for(lambda: not cluster.jobs("RUNNING"), "the end of the job")
+
+    assert out.succeeded
     assert local.table().num_rows > 100
     assert_same_rows(out.table(), local.table())
 
