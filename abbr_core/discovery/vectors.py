@@ -22,7 +22,7 @@ COMMONEST_WORDS = 150
 """These say nothing about a topic."""
 MIN_COUNT = 5
 """A rarer word gets no vector, so no model holds it."""
-_TRAINING_TOKENS = 30_000_000
+_TRAINING_TOKENS = 10_000_000
 
 
 def vector_words(tokens: Tokens) -> pa.StringArray:
