@@ -132,7 +132,8 @@ def read_part(
                 yield from file.iter_batches(_READ_ROWS, [group], columns, use_threads=False)
             return
         column, (first, last) = bucket[0], bucket[1].bounds
-        place = [leaf.path for leaf in file.schema].index(column)
+        # Not `file.schema`: it ties the footer into a cycle, and those pile up between collections.
+        place = file.reader.column_name_idx(column)
         wanted = list(columns or file.schema_arrow.names)
         for group in range(file.num_row_groups):
             known = file.metadata.row_group(group).column(place).statistics
