@@ -131,7 +131,7 @@ class Decider:
         unanswered = (decisions.confidence == 0) & ~is_word
         senses = {}
         for row in np.flatnonzero(unsure | unanswered).tolist():
-            short, cues, clinical = (column[row] for column in places)
+            short, cues, clinical = places[0][row], places[1][row], places[2][row]
             telling = cues if unanswered[row] else cues & NUMERIC_CUES
             if sense := self._review.settled(short, telling, clinical):
                 senses[row] = sense

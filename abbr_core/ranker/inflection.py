@@ -24,6 +24,7 @@ from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.text.government import numerals_of, prepositions_of
 from abbr_core.text.mentions import Mentions
 
+_FEW_READINGS = 2
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
 
 
@@ -33,8 +34,8 @@ class FormQuestions:
 
     window: Hashes
     lemma: Hashes
-    agrees: Bools
-    """For each tag, whether its form agrees with the next word."""
+    agrees: Floats
+    """For each tag, how surely its form agrees with the next word."""
     own: Hashes
     has_own: Bools
     form_of_tag: Ints
@@ -44,9 +45,7 @@ class FormQuestions:
 
     def scores(self, network: Network) -> Array:
         scores = network.tag_scores(network.state(self.window), network.lemmas(self.lemma))
-        scores = (
-            scores + network.as_array(self.agrees.astype(np.float32)) * network.weights["agree"]
-        )
+        scores = scores + network.as_array(self.agrees) * network.weights["agree"]
         own = network.own_form_scores(self.own) * network.as_array(self.has_own[:, None])
         form = self.form_of_tag.clip(0, own.shape[1] - 1).astype(np.int64)
         return scores + own[np.arange(len(form))[:, None], form]
@@ -119,7 +118,9 @@ class Inflector:
         self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints, form_of_tag: Ints
     ) -> FormQuestions:
         window, heads = window_of(mentions), head_readings(mentions, self.language)
-        agrees = np.array(list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads)), bool)
+        agrees = np.array(list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads)), np.float32)
+        # A word with few readings, as a first name has, leaves little doubt.
+        agrees[[len(readings) <= _FEW_READINGS for readings in heads]] *= 2.5
         own = local_features(window, heads) + mix(rows.astype(np.uint64))[:, None]
         known = pa.array(list(map(self.paradigms.head, lemmas.to_pylist())), pa.string())
         features = lemma_features(known), agrees.reshape(-1, MAX_TAGS), own
