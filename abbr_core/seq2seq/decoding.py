@@ -18,6 +18,8 @@ class Written(NamedTuple):
     """Without the end token."""
     probability: float
     """0 where the limit cut the text short."""
+    margin: float
+    """The smallest lead, in logits, by which any of its tokens was chosen."""
 
 
 @torch.inference_mode()
@@ -48,13 +50,21 @@ def _only(cache: Cache, rows: list[int]) -> Cache:
     return cache.take(torch.tensor(rows, device=cache.padding.device))
 
 
+def _choose(logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The best token, its log-probability, and its lead over the next."""
+    scores, tokens = logits.log_softmax(-1).topk(2)
+    return tokens[..., 0], scores[..., 0], scores[..., 0] - scores[..., 1]
+
+
 def _accepted(network: Network, cache: Cache, drafts: dict[int, list[int]]) -> dict[int, Written]:
     inputs = padded([[network.start, *draft[:-1]] for draft in drafts.values()], network.device)
-    scores, best = network.decode(inputs, _only(cache, list(drafts))).log_softmax(-1).max(-1)
-    outcomes = zip(drafts.items(), best.tolist(), scores.cumsum(1).exp().tolist(), strict=True)
+    best, scores, leads = _choose(network.decode(inputs, _only(cache, list(drafts))))
+    columns = best.tolist(), scores.cumsum(1).exp().tolist(), leads.cummin(1).values.tolist()
     return {
-        row: Written(draft[:-1], probabilities[len(draft) - 1])
-        for (row, draft), chosen, probabilities in outcomes
+        row: Written(draft[:-1], probabilities[len(draft) - 1], margins[len(draft) - 1])
+        for (row, draft), chosen, probabilities, margins in zip(
+            drafts.items(), *columns, strict=True
+        )
         if chosen[: len(draft)] == draft
     }
 
@@ -63,11 +73,13 @@ def _greedy(network: Network, cache: Cache, end: int, limit: int) -> list[Writte
     count, device = len(cache.padding), network.device
     written = torch.full((count, limit), end, device=device)
     scores = torch.zeros(count, device=device)
+    margins = torch.full((count,), torch.inf, device=device)
     rows = torch.arange(count, device=device)
     last = torch.full((count,), network.start, device=device)
     going = torch.ones(count, dtype=torch.bool, device=device)
     for step in range(limit):
-        score, last = network.decode(last[:, None], cache)[:, 0].log_softmax(-1).max(-1)
+        last, score, lead = _choose(network.decode(last[:, None], cache)[:, 0])
+        margins[rows] = margins[rows].minimum(lead.where(going, torch.inf))
         written[rows, step] = last
         scores[rows] += score * going
         going &= last != end
@@ -77,7 +89,5 @@ def _greedy(network: Network, cache: Cache, end: int, limit: int) -> list[Writte
             kept = going.nonzero()[:, 0]
             cache, rows, last, going = cache.take(kept), rows[kept], last[kept], going[kept]
     scores[rows[going]] = -torch.inf
-    return [
-        Written(ids[: [*ids, end].index(end)], probability)
-        for ids, probability in zip(written.tolist(), scores.exp().tolist(), strict=True)
-    ]
+    outcomes = zip(written.tolist(), scores.exp().tolist(), margins.tolist(), strict=True)
+    return [Written(ids[: [*ids, end].index(end)], *figures) for ids, *figures in outcomes]

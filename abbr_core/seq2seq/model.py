@@ -24,6 +24,8 @@ from abbr_core.text.mentions import Mentions
 TAUGHT, SHORTS = "taught.json", "shorts.json"
 _CHUNK_ROWS = 1024
 _LONGEST_SHORT = 200
+# A token chosen in bf16 by less than this, in logits, may be rounding's choice: fp32 decides.
+_CLOSE_CALL = 0.05
 # A batch's states, in numbers: on CPU, few enough to stay in the cache.
 _BATCH_NUMBERS = {"cpu": 1 << 20, "cuda": 1 << 26}
 
@@ -41,9 +43,11 @@ class Layout:
 class Writer:
     """From source texts to generated texts, each with its probability."""
 
-    def __init__(self, network: Network, codec: Codec, width: int, max_output: int) -> None:
-        self.network, self.codec, self.max_output = network, codec, max_output
-        self.budget = TokenBudget(_BATCH_NUMBERS[network.device.type] // width)
+    def __init__(self, model: Any, codec: Codec, device: torch.device, max_output: int) -> None:
+        self.codec, self.max_output = codec, max_output
+        precisions = dict.fromkeys([best_dtype(device), torch.float32])
+        self._networks = [Network(model, device, dtype) for dtype in precisions]
+        self.budget = TokenBudget(_BATCH_NUMBERS[device.type] // model.config.d_model)
 
     def write(self, drafts: Mapping[str, str | None]) -> dict[str, tuple[str, float]]:
         """For each source text, which may come with a guess at its result."""
@@ -55,7 +59,7 @@ class Writer:
             return self.codec.encode(chunk), [next(ids) if drafts[s] else None for s in chunk]
 
         def decoded(written: list[Written]) -> list[tuple[str, float]]:
-            return [(self.codec.decode(ids), probability) for ids, probability in written]
+            return [(self.codec.decode(ids), probability) for ids, probability, _ in written]
 
         # One thread does all the text work, ahead of and behind the device.
         with ThreadPoolExecutor(1) as text_work:
@@ -66,9 +70,21 @@ class Writer:
         return dict(zip(sources, (row for chunk in results for row in chunk.result()), strict=True))
 
     def _write_ids(self, sources: list[list[int]], drafts: list[list[int] | None]) -> list[Written]:
+        results = self._run(self._networks[0], sources, drafts)
+        for exact in self._networks[1:]:
+            close = [row for row, result in enumerate(results) if result.margin < _CLOSE_CALL]
+            guesses = [[*results[row].ids, self.codec.end] for row in close]
+            redone = self._run(exact, [sources[row] for row in close], guesses)
+            for row, result in zip(close, redone, strict=True):
+                results[row] = result
+        return results
+
+    def _run(
+        self, network: Network, sources: list[list[int]], drafts: Sequence[list[int] | None]
+    ) -> list[Written]:
         def compute(rows: list[int]) -> list[Written]:
             batch = [sources[row] for row in rows], [drafts[row] for row in rows]
-            return write(self.network, *batch, self.codec.end, self.max_output)
+            return write(network, *batch, self.codec.end, self.max_output)
 
         results: dict[int, Written] = {}
         for rows, written in self.budget.run(list(map(len, sources)), compute):
@@ -91,8 +107,7 @@ class Seq2Seq:
         self.name, self.language, self.layout = name, language, layout
         self.shorts = frozenset(shorts)
         self.encoding = ENCODINGS[layout.encoding]
-        network = Network(model, device, best_dtype(device))
-        self.writer = Writer(network, Codec(tokenizer), model.config.d_model, layout.max_output)
+        self.writer = Writer(model, Codec(tokenizer), device, layout.max_output)
         self._plausibility = Plausibility(language, taught)
 
     def answer(self, mentions: Mentions) -> Answers:

@@ -97,7 +97,7 @@ class Bench:
         self.answer(vote)  # both sides then find the words' checks cached, and the kernels ready
         ours, seconds = self.timed(lambda: self.answer(vote))
         self.report("unabbr", ours, seconds)
-        folder = open_model(self.options.model)
+        folder, agrees = open_model(self.options.model), True
         checkpoints = [open_t5(str(folder.local_path / m)) for m in folder.description["members"]]
         for dtype in dict.fromkeys([torch.float32, best_dtype(self.device)]):
             for model, _ in checkpoints:
@@ -106,8 +106,9 @@ class Bench:
             self.report(f"generate, {dtype}", theirs, their_seconds)
             same = statistics.mean(a == b for a, b in zip(ours, theirs, strict=True))
             print(f"  ratio {their_seconds / seconds:.1f}x, {same:.2%} the same answers")
-            if dtype == torch.float32 and same < 0.995:
-                sys.exit("Fewer than 99.5% of the answers are the same as `generate` gives.")
+            agrees &= dtype != torch.float32 or same >= 0.995
+        if not agrees:
+            sys.exit("Fewer than 99.5% of the answers are the same as `generate` gives.")
 
     def _plain_vote(self, vote, checkpoints):
         ballots = [

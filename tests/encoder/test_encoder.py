@@ -105,3 +105,14 @@ def test_mistakes_are_named(folder):
         run(folder, "bad", str(folder / "bert"))
     with pytest.raises(UnabbrError, match="not a ranker for the language pl"):
         run(folder, "bad", str(folder / "bert"), ranker="en")
+
+
+def test_the_bundled_model_reads_its_context():
+    rows = [
+        ("Wczoraj rozmawiałem z ", "o.", " Tadeuszem, przeorem klasztoru."),
+        ("Skoczek wylądował na odległości 130 ", "m.", " Był to rekord."),
+        ("Policja użyła gumowych ", "kul.", " Nikt nie został ranny."),
+    ]
+    answers = load_model("pl-accurate").answer(Mentions.from_contexts(*zip(*rows, strict=True)))
+    assert answers.form.to_pylist() == ["ojcem", "metrów", "kul."]
+    assert "pl-accurate/1" in answers.votes["model"].to_pylist()
