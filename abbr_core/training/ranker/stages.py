@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
 from abbr_core.languages import get_language
 from abbr_core.models.loading import load_folder, open_model
@@ -42,14 +43,12 @@ from abbr_core.training.request import TrainRequest
 
 _log = logging.getLogger(__name__)
 
-_REVISION_ROWS = 128
 _FEWEST_TO_CALIBRATE = 500
 
 
 @dataclass(frozen=True)
 class Settings(Tuning):
     pretrain_epochs: float = 1.0
-    """0 only revises `--pretrain` while tuning, for a `--base` that has already learnt it."""
     pretrain_rate: float = 1e-3
     hard_rivals: bool = False
     """Pre-trains each lemma against others of its initial, which suits a second round."""
@@ -62,11 +61,14 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     examples = request.examples()
     torch.manual_seed(request.seed)
     ranker = _starting_point(request)
-    if request.pretrain and settings.pretrain_epochs:
+    if request.pretrain:
         ranker = _pretrained(ranker, request, settings)
     if settings.epochs:
         ranker = tuned(ranker, examples, request, settings)
     ranker.save(request.output, {"training": {**asdict(settings), "seed": request.seed}})
+    if request.pretrain:
+        fs, path = locate(f"{request.output}/{CHECKPOINT}")
+        fs.rm(path, recursive=True)
     return {"examples": len(examples), "senses": len(ranker.learnt.senses)}
 
 
@@ -90,7 +92,7 @@ def _starting_point(request: TrainRequest) -> Ranker:
 
 
 def _lessons(
-    request: TrainRequest, paradigms: Paradigms, rows: int, hard: bool = False
+    request: TrainRequest, paradigms: Paradigms, rows: int, hard: bool
 ) -> Iterator[Lesson]:
     language = get_language(request.language)
     for epoch in count():
@@ -149,7 +151,6 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
     exercises = Exercises(labelled, Inventory(language, learnt), inflector)
     # A model that is already tuned only gains weights for the new senses, so it forgets nothing.
     if not is_tuned:
-        revision = _lessons(request, paradigms, _REVISION_ROWS) if request.pretrain else None
-        tune_general(weights, exercises, settings, revision, bool(start.tags), random)
+        tune_general(weights, exercises, settings, bool(start.tags), random)
     tune_own(weights, exercises, settings, random)
     return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)

@@ -4,7 +4,7 @@ The first learns what holds for all short forms, with each example left out of i
 second gives each sense weights of its own, to mend what the first gets wrong.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,6 @@ from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import pairs_of
 from abbr_core.ranker.scoring import Contexts
 from abbr_core.training.ranker.labels import Labelled
-from abbr_core.training.ranker.pretraining import Lesson
 from abbr_core.training.ranker.weights import TABLES, fresh_general, marginal_loss, torch_network
 
 _MOST_STEPS = 1500
@@ -104,11 +103,10 @@ def tune_general(
     weights: dict[str, Tensor],
     exercises: Exercises,
     tuning: Tuning,
-    revision: Iterator[Lesson] | None,
     is_pretrained: bool,
     random: np.random.Generator,
 ) -> None:
-    """`revision` keeps what pre-training taught of running text, which PolEval has little of."""
+    """A pre-trained network is only nudged: labelled data has little running text."""
     general = list(fresh_general())
     layers = [name for name in weights if "." in name and name not in general]
     rates = dict.fromkeys(general, tuning.general_rate)
@@ -120,8 +118,7 @@ def tune_general(
     network = torch_network(weights)
 
     def loss(batch: Ints) -> Tensor:
-        revised = sum(next(revision).losses(network)) if revision else 0
-        return exercises.loss(network, batch, general=True) + revised
+        return exercises.loss(network, batch, general=True)
 
     _descend(optimizer, loss, _batches(len(exercises), tuning.epochs, random))
 
