@@ -7,6 +7,7 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
+from abbr_core.acronyms.job import MineJob
 from abbr_core.corpus.options import CorpusOptions
 from abbr_core.corpus.run import run_job
 from abbr_core.expansion.expand_job import ExpandJob
@@ -21,13 +22,15 @@ QUERIES = [
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Holds `out`: the sample notes twice, in several parts, and one reject."""
+    """Holds `out`: the sample notes twice, in several parts, and one reject; and `mined`."""
     folder = tmp_path_factory.mktemp("readers")
     notes = (ROOT / "docs/examples/notes.jsonl").read_text()
     (folder / "notes.jsonl").write_text(notes * 2 + "{broken\n")
     inputs, output = (str(folder / "notes.jsonl"),), str(folder / "out")
     run_job(ExpandJob(), CorpusOptions(inputs, output, max_reject_share=0.5, split_bytes=500))
     assert len(list(folder.glob("out/*.parquet"))) > 1
+    (folder / "abstract.txt").write_text("Heart rate (HR) was recorded. The HR rose slowly.")
+    run_job(MineJob(), CorpusOptions((str(folder / "abstract.txt"),), str(folder / "mined")))
     return folder
 
 
