@@ -16,7 +16,10 @@ unabbr synth "${corpora[@]}" -o "$work/algorithmic" "${shared[@]}" \
 unabbr synth "${corpora[@]}" -o "$work/dictionary" "${shared[@]}" \
   --method dictionary --cap 2000 --negative-cap 100
 # Kept apart, so that tuning can be repeated in seconds.
-unabbr train "${labels[@]}" -o "$work/pretrained" --kind ranker \
-  --pretrain "$work/algorithmic" --pretrain "$work/dictionary" \
-  --set pretrain_epochs=2.5 --set epochs=0
+synthetic=(--pretrain "$work/algorithmic" --pretrain "$work/dictionary" --set epochs=0)
+unabbr train "${labels[@]}" -o "$work/first-round" --kind ranker "${synthetic[@]}" \
+  --set pretrain_epochs=2.5
+unabbr train "${labels[@]}" -o "$work/pretrained" --kind ranker "${synthetic[@]}" \
+  --base "$work/first-round" --seed 1 \
+  --set pretrain_epochs=0.7 --set pretrain_rate=0.0004 --set hard_rivals=true
 unabbr train "${labels[@]}" -o "$bundled" --kind ranker --base "$work/pretrained"

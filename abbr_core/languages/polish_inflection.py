@@ -6,6 +6,7 @@ Tags are Morfeusz's, one reading each and cut down to what context decides: `sub
 
 from functools import cache, lru_cache
 from itertools import product
+from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import Reading, analyse, generate
 from abbr_core.languages.protocol import Inflection
@@ -16,10 +17,44 @@ _CLASSES = {"subst": "subst", "ger": "subst", "adj": "adj", "pact": "adj", "ppas
 _VARIANTS = frozenset({"pos", "com", "sup", "aff", "neg"})
 
 
+# Medicine's terms are often unknown to Morfeusz, but decline as common words of their endings do.
+_ANALOGIES = [
+    tuple(word.split("-"))
+    for word in """f-aza mim-oza witam-ina medyc-yna ak-cja mi-sja wi-zja ane-mia biolo-gia
+    sympa-tia teo-ria geogra-fia tera-pia kult-ura techn-ika fiz-yka organ-izm leuko-cyt bad-anie
+    lecz-enie zdoln-ość baz-owy baz-owa baz-owe medy-czny medy-czna medy-czne lok-alny lok-alna
+    lok-alne akt-ywny akt-ywna akt-ywne""".split()  # noqa: SIM905
+]
+
+
+class _StandIn(NamedTuple):
+    """A known word that inflects in another's place, and the stems by which they differ."""
+
+    word: str
+    stem: str = ""
+    real_stem: str = ""
+
+    def restored(self, form: str) -> str:
+        return self.real_stem + form.removeprefix(self.stem)
+
+
+def _stand_in(word: str) -> _StandIn:
+    if word.islower() and all(reading.part_of_speech == "ign" for reading in analyse(word)):
+        for stem, ending in _ANALOGIES:
+            if word.endswith(ending) and word != ending:
+                return _StandIn(stem + ending, stem, word.removesuffix(ending))
+    return _StandIn(word)
+
+
 @lru_cache(maxsize=1 << 13)
 def inflections(lemma: str) -> tuple[Inflection, ...]:
     words = lemma.split()
-    paradigm = _of_word(lemma) if len(words) == 1 else _of_phrase(words)
+    stand_ins = [_stand_in(word) for word in words]
+    known = [stand_in.word for stand_in in stand_ins]
+    paradigm = {
+        tag: " ".join(map(_StandIn.restored, stand_ins, form.split()))
+        for tag, form in (_of_word(known[0]) if len(words) == 1 else _of_phrase(known)).items()
+    }
     tags: dict[str, list[str]] = {lemma: [] if lemma in paradigm.values() else ["fixed"]}
     for tag, form in paradigm.items():
         tags.setdefault(form, []).append(tag)

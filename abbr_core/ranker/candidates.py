@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
@@ -72,8 +73,11 @@ class Candidates:
 class Inventory:
     """Draws on the lexicon, the labelled examples, the analyser, and frequent words that fit."""
 
-    def __init__(self, language: Language, learnt: LearntSenses) -> None:
-        self.language, self.learnt = language, learnt
+    def __init__(
+        self, language: Language, learnt: LearntSenses, unlisted: Collection[str] = ()
+    ) -> None:
+        """For training, the lexicon is taken to lack the short forms whose keys are `unlisted`."""
+        self.language, self.learnt, self._unlisted = language, learnt, unlisted
         self.of = lru_cache(maxsize=1 << 12)(self._columns)
 
     def _listed(self, written: str) -> list[Candidate]:
@@ -85,7 +89,8 @@ class Inventory:
             candidate.sources.add(source)
             return candidate
 
-        for sense in lexicon_of(self.language).resembling(written):
+        listed = () if key in self._unlisted else lexicon_of(self.language).resembling(written)
+        for sense in listed:
             if not spells(written, sense.short):
                 is_slip = rough_outline(sense.short) == rough_outline(written)
                 add(sense.lemma, "slip" if is_slip else "resembles")

@@ -22,6 +22,8 @@ def form(lemma, tag):
         ("metr kwadratowy", "subst:pl:gen:m3", "metrów kwadratowych"),
         ("kodeks postępowania karnego", "subst:sg:loc:m3", "kodeksie postępowania karnego"),
         ("Dziennik Ustaw", "subst:sg:loc:m3", "Dzienniku Ustaw"),
+        ("dehydrogenaza mleczanowa", "subst:sg:loc:f", "dehydrogenazie mleczanowej"),
+        ("aminotransferaza alaninowa", "subst:sg:gen:f", "aminotransferazy alaninowej"),
         ("w sprawie", "fixed", "w sprawie"),
         ("qwerty uiop", "fixed", "qwerty uiop"),
     ],

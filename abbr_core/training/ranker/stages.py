@@ -1,6 +1,7 @@
 """`unabbr train --kind ranker`, from start to finish."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import count
@@ -13,6 +14,7 @@ import torch
 from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
 from abbr_core.languages import get_language
+from abbr_core.lexicon.senses import key_of
 from abbr_core.models.loading import load_folder, open_model
 from abbr_core.models.storage import CHECKPOINT
 from abbr_core.ranker.candidates import Inventory
@@ -43,6 +45,7 @@ from abbr_core.training.request import TrainRequest
 
 _log = logging.getLogger(__name__)
 
+_RARE = 3
 _FEWEST_TO_CALIBRATE = 500
 
 
@@ -148,9 +151,22 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
     added = learnt.rows - len(weights["senses"])
     weights["senses"] = torch.nn.functional.pad(weights["senses"], (0, 0, 0, added))
     inflector = Inflector(torch_network(weights), paradigms, language)
-    exercises = Exercises(labelled, Inventory(language, learnt), inflector)
     # A model that is already tuned only gains weights for the new senses, so it forgets nothing.
     if not is_tuned:
+        inventory = Inventory(language, learnt, _half_of_the_rare(learnt, random))
+        exercises = Exercises(labelled, inventory, inflector)
         tune_general(weights, exercises, settings, bool(start.tags), random)
+    exercises = Exercises(labelled, Inventory(language, learnt), inflector)
     tune_own(weights, exercises, settings, random)
     return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)
+
+
+def _half_of_the_rare(learnt: LearntSenses, random: np.random.Generator) -> set[str]:
+    """The lexicon was written with the labels in view, so it lists nearly all their short forms.
+
+    Unless some are hidden, the model learns that an unlisted short form is no abbreviation.
+    """
+    counts: Counter[str] = Counter()
+    for sense in learnt.senses:
+        counts[key_of(sense.short)] += sense.count
+    return {key for key, count in counts.items() if count <= _RARE and random.random() < 0.5}
