@@ -139,8 +139,10 @@ def checks(bench):
     whole = Row("expand", size="whole", format="jsonl.zst")
 
     def two_workers():
-        one, two = bench.cost(whole), bench.cost(whole, 2)
-        return f"{one.wall / two.wall:.2f}x ({one.wall:.1f} s, {two.wall:.1f} s)"
+        # Taken in turns, since a shared host's speed drifts.
+        pairs = [[bench.cost.__wrapped__(whole, n).wall for n in (1, 2)] for _ in range(5)]
+        ratios = sorted(one / two for one, two in pairs)
+        return f"{ratios[2]:.2f}x (median of five: {ratios[0]:.2f} to {ratios[-1]:.2f})"
 
     def ten_times():
         size = f"{bench.input(whole)[1] / 1e7:.2f} MB"
