@@ -23,6 +23,7 @@ from apache_beam.portability import python_urns
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
 from apache_beam.runners.worker.sdk_worker import SdkHarness
 
+from abbr_core.corpus.job import Job
 from abbr_core.corpus.run import Run
 from pipelines.corpus import RunCorpusJob, user_message
 
@@ -35,7 +36,7 @@ def run_pipeline(
 ) -> NoReturn:
     """Waits for the launcher's word, then sends it a message if the job fails, or else None."""
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
-    processes = _start_workers(workers, launcher) if workers > 1 else []
+    processes = _start_workers(run.job, workers, launcher) if workers > 1 else []
     _watch(processes, launcher)
     mode = "multi_processing" if processes else "in_memory"
     ours = [f"--direct_running_mode={mode}", f"--direct_num_workers={workers}"]
@@ -43,7 +44,8 @@ def run_pipeline(
         options = PipelineOptions([*ours, "--no_save_main_session", *beam_arguments])
         pipeline = beam.Pipeline(FnApiRunner(), options)
         _ = pipeline | RunCorpusJob(run)
-        launcher.recv()
+        if not processes:
+            launcher.recv()
         pipeline.run().wait_until_finish()
     except BaseException:
         _fail(traceback.format_exc(), launcher)
@@ -59,13 +61,13 @@ def _fail(failure: str, launcher: Connection) -> NoReturn:
     raise AssertionError
 
 
-def _start_workers(count: int, launcher: Connection) -> list[BaseProcess]:
+def _start_workers(job: Job, count: int, launcher: Connection) -> list[BaseProcess]:
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     os.environ["no_grpc_proxy"] = LOOPBACK  # noqa: SIM112
     processes, idle = [], []
     for _ in range(count):
         ours, theirs = context.Pipe()
-        processes.append(context.Process(target=_work, args=(theirs, launcher)))
+        processes.append(context.Process(target=_work, args=(job, theirs, launcher)))
         processes[-1].start()
         idle.append(ours)
 
@@ -77,6 +79,8 @@ def _start_workers(count: int, launcher: Connection) -> list[BaseProcess]:
             return LOOPBACK
 
         def start_worker(self) -> None:
+            if len(idle) == count:  # Only now, so that Beam's planning overlaps the wait.
+                launcher.recv()
             idle.pop().send((self.control_address, self.worker_id))
 
         def stop_worker(self) -> None:
@@ -101,7 +105,7 @@ def _listen_on_loopback_only() -> None:
     grpc.server = on_loopback
 
 
-def _work(driver: Connection, launcher: Connection) -> None:
+def _work(job: Job, driver: Connection, launcher: Connection) -> None:
     class Reporter(logging.Handler):
         """Beam would hold a failure back until every other worker had finished."""
 
@@ -115,6 +119,9 @@ def _work(driver: Connection, launcher: Connection) -> None:
         log = logging.getLogger(name)
         log.handlers, log.propagate = [Reporter()], False
         log.setLevel(logging.ERROR)
+    # The driver is still starting, so this time is free. A failure recurs at the first split.
+    with suppress(Exception):
+        job.load()
     with suppress(grpc.RpcError, EOFError):
         address, worker_id = driver.recv()
         SdkHarness(address, worker_id=worker_id).run()

@@ -55,7 +55,7 @@ class Network:
 
     def own_scores(self, state: Array, rows: Ints, local: Hashes, topic: Hashes) -> Array:
         """Each pair's score by what the labelled examples of that very sense had about them."""
-        liking = (state * self.weights["senses"][rows]).sum(1)
+        liking = (state * self.sum_rows(self.weights["senses"], rows[:, None])).sum(1)
         return liking + (self._embed("local", local) + self._embed("words", topic))[:, 0]
 
     def own_form_scores(self, features: Hashes) -> Array:

@@ -67,7 +67,7 @@ def _layers(**shapes: tuple[int, int]) -> dict[str, Tensor]:
 
 
 def tensors_of(arrays: Mapping[str, Floats]) -> dict[str, Tensor]:
-    return {name: torch.tensor(array) for name, array in arrays.items()}
+    return {name: torch.tensor(np.asarray(array)) for name, array in arrays.items()}
 
 
 def arrays_of(weights: Mapping[str, Tensor]) -> dict[str, Floats]:
