@@ -4,6 +4,7 @@ Rank 0 plans the run and hands out each phase's tasks. Ranks share tasks, never 
 only at the end of a phase, so no row is repeated as padding and uneven shares cannot hang.
 """
 
+import atexit
 import multiprocessing
 import os
 import sys
@@ -134,7 +135,16 @@ def _join(ranks: int) -> int:
     state = PartialState(cpu=True, timeout=_PATIENCE)
     if state.num_processes != ranks:
         raise UnabbrError(f"{ranks} ranks were started, but {state.num_processes} have joined.")
+    atexit.register(_leave)
     return int(state.process_index)
+
+
+def _leave() -> None:
+    """gloo's threads can abort a process that ends while they still run."""
+    import torch.distributed
+
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 @contextmanager

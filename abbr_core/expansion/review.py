@@ -78,7 +78,16 @@ class Review:
             objection = "not a sense that the lexicon lists for clinical notes"
         elif clinical and self._has_rival(senses, own, cues):
             objection = "one of several clinical senses"
+        elif not clinical and met <= Cue.ANYWHERE and self._is_clinicians(senses, own, cues):
+            objection = "clinicians write it too, and no cue supports this sense"
         return Verdict(objection, leads, takes_dot, is_dotless)
+
+    @staticmethod
+    def _is_clinicians(senses: list[Sense], own: list[Sense], cues: int) -> bool:
+        """A terse clinical note can lack the words by which such notes are known."""
+        if any(sense.settled_in(False) & cues for sense in own):
+            return False
+        return any(s.domain == "clinical" and s.needs & cues and s not in own for s in senses)
 
     @staticmethod
     def _has_rival(senses: list[Sense], own: list[Sense], cues: int) -> bool:

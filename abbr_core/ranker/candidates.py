@@ -54,7 +54,6 @@ class Candidates:
     short_count: Ints
     lemma_count: Ints
     only_learnt: Bools
-    taught: Bools
     is_word: Bools
     traits: Ints
     row: Ints
@@ -79,8 +78,20 @@ class Inventory:
         """For training, the lexicon is taken to lack the short forms whose keys are `unlisted`."""
         self.language, self.learnt, self._unlisted = language, learnt, unlisted
         self.of = lru_cache(maxsize=1 << 12)(self._columns)
+        self.settled_by = lru_cache(maxsize=1 << 12)(self._settled_by)
 
-    def _listed(self, written: str) -> list[Candidate]:
+    def _settled_by(self, written: str) -> tuple[int, int]:
+        """The cues that leave only the lexicon's senses, in a general note and in a clinical one."""
+        if any(
+            sense.taught and sense.lemma != KEPT for _, sense in self.learnt.resembling(written)
+        ):
+            return 0, 0
+        general = clinical = 0
+        for sense in lexicon_of(self.language).spelt(written):
+            general, clinical = general | sense.settled_in(False), clinical | sense.settled_in(True)
+        return general, clinical
+
+    def _listed(self, written: str, wide: bool) -> list[Candidate]:
         key, found = key_of(written), dict[str, Candidate]()
         kept = Candidate(KEPT, sources={"keep"}, row=LearntSenses.KEPT_ROW)
 
@@ -121,7 +132,7 @@ class Inventory:
             kept.row = 0  # a site's examples must not shift the weights that all words share
         for sense in self.language.dictionary_senses(outlines_of(written)[-1]):
             add(sense.lemma, "analyser")
-        for lemma in _words_that_fit(self.language, key):
+        for lemma in _words_that_fit(self.language, key) if wide else ():
             add(lemma, "frequent")
         return [Candidate(KEPT, sources={"other"}), kept, *found.values()]
 
@@ -130,8 +141,9 @@ class Inventory:
         is_listed = not candidate.sources.isdisjoint({"lexicon", "learnt"})
         return traits_of(self.language.tags(candidate.lemma)) if is_listed else 0
 
-    def _columns(self, written: str) -> Candidates:
-        listed, key, bare = self._listed(written), key_of(written), written.rstrip(".")
+    def _columns(self, written: str, wide: bool = True) -> Candidates:
+        """Unless `wide`, without the frequent words, which are slow to find."""
+        listed, key, bare = self._listed(written, wide), key_of(written), written.rstrip(".")
         is_word = self.language.is_word(bare)
         embedded = [c.lemma or (self.language.lemma(bare) if is_word else bare) for c in listed]
         salted = [
@@ -156,7 +168,6 @@ class Inventory:
                 [self.learnt.lemma_counts[c.lemma.lower()] * bool(c.lemma) for c in listed]
             ),
             only_learnt=np.array([c.sources - {"taught"} == {"learnt"} for c in listed]),
-            taught=np.array(["taught" in c.sources for c in listed]),
             is_word=np.full(len(listed), is_word),
             traits=np.array([self._traits(c) for c in listed]),
             row=np.array([c.row for c in listed]),

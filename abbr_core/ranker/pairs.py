@@ -80,13 +80,11 @@ def pairs_of(pieces: Mentions, inventory: Inventory, prune: bool = True) -> Pair
     """With `prune`, a piece whose cues settle it is paired only with what they leave open."""
     shorts = compose(pieces.short).dictionary_encode()
     spellings, which = shorts.dictionary.to_pylist(), shorts.indices.to_numpy()
-    groups = [inventory.of(written) for written in spellings]
-    known, offsets = Candidates.joined(groups), offsets_of(np.array([len(g) for g in groups]))
     cues = cues_of(pieces, inventory.language)
     clinical = clinical_notes(pieces.tokens, inventory.language)[pieces.note].astype(np.int64)
-
-    settling = np.bitwise_or.reduceat(known.settled_by, offsets[:-1])[which, clinical] & cues
-    settling[np.logical_or.reduceat(known.taught, offsets[:-1])[which] | (not prune)] = 0
+    settling = np.array(list(map(inventory.settled_by, spellings)))[which, clinical] & cues * prune
+    groups = list(map(inventory.of, spellings, (np.bincount(which, settling == 0) > 0).tolist()))
+    known, offsets = Candidates.joined(groups), offsets_of(np.array([len(g) for g in groups]))
     # The lexicon's senses come first, so a settled piece need not look past the last of them.
     listed = np.where(known.settled_by.any(axis=1), np.arange(len(known)) + 1, 0)
     stops = np.where(settling, np.maximum.reduceat(listed, offsets[:-1])[which], offsets[which + 1])

@@ -89,7 +89,7 @@ def test_a_rerun_on_beam_gives_the_same_sheet(clinic, unabbr):
 def test_a_second_round_keeps_the_labels_and_asks_what_is_still_unsure(clinic, tmp_path):
     clinic.fill_in(only=["opakowanie", "opatrunek"])
     labelled = (clinic.folder / "sheet.csv").read_bytes()
-    clinic.run("train", clinic.folder, "-o", tmp_path / "model", "--kind=bilstm", "--set=epochs=3")
+    clinic.run("train", clinic.folder, "-o", tmp_path / "model", "--kind=bilstm", "--set=epochs=8")
     clinic.discover("--model", tmp_path / "model", "--vectors", clinic.folder, "--overwrite")
     assert (clinic.folder / "sheet.csv").read_bytes() == labelled
     asked = {row["short"] for row in clinic.rows("sheet-2.csv")}

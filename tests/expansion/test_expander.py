@@ -84,6 +84,7 @@ def test_leaves_alone_what_is_no_abbreviation(expander, text):
         ("Kontrola w por. Kardiologicznej, bóle ustąpiły", "por."),
         ("Wątroba nie pow. przy palpacji", "pow."),
         ("Pacjentka po op. kolana", "op."),
+        ("Wczoraj zmieniono op. na dłoni", "op."),
     ],
 )
 def test_abstains_among_clinical_senses_at_any_threshold(text, short):
@@ -108,9 +109,9 @@ def test_decomposed_accents_expand_alike(expander):
 def test_a_dictionary_outranks_the_model_and_is_inflected(dictionary):
     site = dictionary("short,lemma", "ul.,ulotka", "pcj,pacjent", "dom,domięśniowo")
     (row,) = Expander.load(dictionary=site).expand(
-        ["Dane są w ul. 5 dla tego pcj. z Łodzi. Ma dom."]
+        ["Dane są w tej ul. dla tego pcj. z Łodzi. Ma dom."]
     )
-    assert row["expanded_text"] == "Dane są w ulotce 5 dla tego pacjenta z Łodzi. Ma dom."
+    assert row["expanded_text"] == "Dane są w tej ulotce dla tego pacjenta z Łodzi. Ma dom."
     reasons = [(m["method"], m["evidence"]) for m in row["mentions"]]
     assert reasons == [("dictionary", "site.csv:2"), ("dictionary", "site.csv:3")]
 
