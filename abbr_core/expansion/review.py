@@ -68,6 +68,7 @@ class Review:
         is_dotless = bool(own) and not any(sense.short.endswith(".") for sense in own)
         # Careless notes go on in lower case after a full stop, as in `10 mg. potem`.
         takes_dot = not is_dotless or (not clinical and self._language.code == "pl")
+        takes_dot &= bool(own) or not written[1:].isupper()  # an acronym has no dot of its own
         objection = None
         if self._is_taught(written):
             unit = self._settled(written, cues & Cue.AFTER_SLASH, clinical)

@@ -81,7 +81,7 @@ class Inventory:
         self.settled_by = lru_cache(maxsize=1 << 12)(self._settled_by)
 
     def _settled_by(self, written: str) -> tuple[int, int]:
-        """The cues that leave only the lexicon's senses, in a general note and in a clinical one."""
+        """The cues that leave only the lexicon's senses: in a general note, and a clinical one."""
         if any(
             sense.taught and sense.lemma != KEPT for _, sense in self.learnt.resembling(written)
         ):

@@ -51,7 +51,8 @@ class Cost:
 
 
 def rows(large):
-    yield Row("expand", size="whole", format="jsonl.zst")
+    for job in ("expand", "tokenize", "synth-algorithmic", "synth-dictionary"):
+        yield Row(job, size="whole", format="jsonl.zst")
     for job in JOBS:
         text = "abstracts" if job == "mine" else "news"
         for interface in ["cli", "python", *(["ptransform"] if job == "expand" else [])]:

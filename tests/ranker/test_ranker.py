@@ -88,6 +88,7 @@ def test_adapting_learns_a_clinics_senses_and_forgets_nothing(tmp_path):
     sheet = [
         ("gardło ", "pr", ", migdałki czyste", "prawidłowe", "prawidłowy"),
         ("ból kolana ", "pr", " od tygodnia", "prawego", "prawy"),
+        ("wysokie stężenie ", "CRP", ". Potem", "białka", "białko"),
         ("pacjent ma ", "xq", " w brzuchu", "xq", "xq"),
     ]
     data = write_examples(tmp_path / "sheet.parquet", sheet, "sheet", 15)
@@ -95,6 +96,9 @@ def test_adapting_learns_a_clinics_senses_and_forgets_nothing(tmp_path):
     news = ["W 2020 r. gmina wydała ok. 5 mln zł na ul. Długą, m.in. dzięki ks. Nowakowi."]
     before, after = Expander.load("pl"), Expander.load(tmp_path / "clinic")
     assert after.expand(news)[0]["expanded_text"] == before.expand(news)[0]["expanded_text"]
+    assert after.expand(["Dziś wysokie stężenie CRP.\nból"])[0]["expanded_text"].endswith(
+        "ka.\nból"
+    )
     notes = ["Dziś gardło pr, migdałki czyste", "Znowu ból kolana pr od tygodnia"]
     assert [row["expanded_text"] for row in after.expand(notes)] == [
         "Dziś gardło prawidłowe, migdałki czyste",
