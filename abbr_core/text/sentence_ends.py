@@ -7,6 +7,7 @@ import numpy as np
 
 from abbr_core.arrays import Bools, is_any
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.cues import is_capitalised
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
@@ -74,12 +75,14 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     """Whether the capitalised word that is last but one begins a sentence."""
     *before, word, after = words
     traits = _traits(word, language)
-    if after.isdigit() and not language.is_word(word):
+    if not after.isalpha() and lexicon_of(language).spelt(word):
         return False  # `z 2001 r. Nr 12`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after == ".")
     if traits.is_name and (may_lead or not traits.may_be_subject):
         return False  # `5 tys. Polaków`
+    if before[-5:-3] == ["z", "dnia"]:
+        return False  # `ustawa z dnia 5 maja 1964 r. – Kodeks cywilny`
     if _lacks_verb(before, language):
         return False  # `W 2020 r. Sejm uchwalił`
     is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words

@@ -45,6 +45,8 @@ Mówi dr hab. n. med. Jan Nowak. | Mówi doktor habilitowany nauk medycznych Jan
 Rozmawiał z dr. Janem Nowakiem. | Rozmawiał z doktorem Janem Nowakiem.
 Mieszka przy ul.Długiej od 2001r. | Mieszka przy ulicy Długiej od 2001 roku.
 Zgodnie z art. 5 ust. 2 pkt 3 ustawy. | Zgodnie z artykułem 5 ustęp 2 punkt 3 ustawy.
+Zmieniono to w akcie z 2004 r. Nr 91. | Zmieniono to w akcie z 2004 roku Numer 91.
+To akt z dnia 5 maja 1964 r. – Kodeks pracy. | To akt z dnia 5 maja 1964 roku – Kodeks pracy.
 Pacjent przyjął 5mg leku i.v. | Pacjent przyjął 5 miligramów leku dożylnie.
 Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
 """
