@@ -70,5 +70,5 @@ class ExpandJob(Job):
             f"{found['unresolved']:,} unresolved"
         ]
         if foreign := found["other_language"]:
-            lines.append(f"{foreign:,} notes in another language passed through unchanged")
+            lines.append(f"Notes in another language, passed through unchanged: {foreign:,}")
         return lines
