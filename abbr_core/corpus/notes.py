@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Ints
+from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.fields import conformed, kept_fields, partition_value
 from abbr_core.corpus.files import is_local, read_ahead, shown, suffixes
 from abbr_core.corpus.folder import OutputError
@@ -23,7 +23,7 @@ from abbr_core.corpus.formats.protocol import (
     Records,
     Reject,
 )
-from abbr_core.corpus.formats.streams import chunks_of, mask
+from abbr_core.corpus.formats.streams import chunks_of
 from abbr_core.corpus.inputs import InputRecord
 from abbr_core.corpus.options import Reading
 from abbr_core.errors import UnabbrError
@@ -164,7 +164,7 @@ class NoteReader:
         return pa.record_batch({**columns, FILE: pa.array(file, pa.int64())})
 
     def _sound(self, batch: pa.RecordBatch, index: int) -> pa.RecordBatch:
-        bad = mask(pc.greater(pc.binary_length(batch["text"]), MAX_NOTE_BYTES).fill_null(True))
+        bad = flags(pc.greater(pc.binary_length(batch["text"]), MAX_NOTE_BYTES).fill_null(True))
         if not bad.any():
             return batch
         for note in batch.filter(bad).to_pylist():

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from abbr_core.arrays import Ints, offsets_of
+from abbr_core.arrays import Ints, flags, offsets_of
 from abbr_core.corpus.fields import ID, TEXT, find_paths
 from abbr_core.corpus.files import shown
 from abbr_core.corpus.formats.protocol import MAX_RECORD_BYTES, Records
@@ -25,7 +25,6 @@ from abbr_core.corpus.formats.streams import (
     TextFormat,
     is_utf8,
     line_bounds,
-    mask,
     rejects_of,
     slices_between,
 )
@@ -124,8 +123,8 @@ class Delimited(TextFormat):
         grammar = _Grammar.of(separator, quoted, width)
         raw = slices_between(block.data, block.bounds).view(pa.binary())
         position = block.position + np.arange(len(raw))
-        filled = ~mask(pc.match_substring_regex(raw, grammar.blank))
-        sound = filled & mask(pc.match_substring_regex(raw, grammar.sound))
+        filled = ~flags(pc.match_substring_regex(raw, grammar.blank))
+        sound = filled & flags(pc.match_substring_regex(raw, grammar.sound))
         valid = is_utf8(raw.view(pa.string()))
         reason = "a stray quote, or not as many cells as the header"
         rejects = rejects_of(position, raw, filled & ~sound, reason)

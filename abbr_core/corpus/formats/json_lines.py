@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from abbr_core.arrays import Ints
+from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.fields import ID, TEXT, Paths, find_paths, kept_fields, type_clash
 from abbr_core.corpus.files import shown
 from abbr_core.corpus.formats.json_structure import is_cut_short, items_as_lines, nests_too_deep
@@ -22,7 +22,6 @@ from abbr_core.corpus.formats.streams import (
     Block,
     TextFormat,
     line_bounds,
-    mask,
     slices_between,
 )
 from abbr_core.errors import UnabbrError
@@ -73,7 +72,7 @@ class JsonLines(TextFormat):
         lines.validate(full=True)
         lines = pc.ascii_trim_whitespace(lines)
         filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
-        braced = mask(pc.and_(pc.starts_with(lines, "{"), pc.ends_with(lines, "}")))
+        braced = flags(pc.and_(pc.starts_with(lines, "{"), pc.ends_with(lines, "}")))
         if not len(filled) or not braced[filled].all() or _any_too_deep(block.data, block.bounds):
             raise _BadRecord
         types = self._types(_object(lines[filled[0]].as_buffer().to_pybytes()), paths)

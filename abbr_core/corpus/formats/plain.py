@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints
+from abbr_core.arrays import Bools, Ints, flags
 from abbr_core.corpus.files import shown
 from abbr_core.corpus.formats.protocol import MAX_NOTE_BYTES, Piece, Records, Stage
 from abbr_core.corpus.formats.streams import (
@@ -17,7 +17,6 @@ from abbr_core.corpus.formats.streams import (
     chunks_of,
     is_utf8,
     line_bounds,
-    mask,
     rejects_of,
     slices_between,
 )
@@ -79,7 +78,7 @@ def _without_returns(block: Block) -> tuple[bytes, Ints]:
 
 
 def _filled(data: bytes, bounds: Ints) -> Bools:
-    return ~mask(pc.ascii_is_space(slices_between(data, bounds)))
+    return ~flags(pc.ascii_is_space(slices_between(data, bounds)))
 
 
 def _notes(data: bytes, start: Ints, end: Ints) -> pa.StringArray:

@@ -172,7 +172,3 @@ def rejects_of(position: Ints, raw: pa.StringArray, which: Bools, reason: str) -
         return []
     values: Iterable[bytes] = raw.view(pa.binary()).filter(which).to_pylist()
     return [Reject(at, reason, v) for at, v in zip(position[which].tolist(), values, strict=True)]
-
-
-def mask(flags: pa.BooleanArray) -> Bools:
-    return np.asarray(flags.to_numpy(zero_copy_only=False), bool)
