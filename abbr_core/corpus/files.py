@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from os import PathLike, fspath
 from typing import IO, Any, BinaryIO, TypeVar, cast
 
@@ -58,7 +59,13 @@ def shown(location: Location) -> str:
 
 def suffixes(location: Location) -> tuple[str, str]:
     """The suffixes for content and for compression, in lower case: `(".csv", ".gz")`."""
-    *_, before, last = "", "", *fspath(location).rpartition("/")[2].lower().split(".")[1:]
+    _, dot, ending = fspath(location).rpartition("/")[2].partition(".")
+    return _last_suffixes(dot + ending)
+
+
+@lru_cache
+def _last_suffixes(ending: str) -> tuple[str, str]:
+    *_, before, last = "", "", *ending.lower().split(".")[1:]
     before, last = before and f".{before}", last and f".{last}"
     return (before, last) if last in _DECOMPRESSORS else (last, "")
 
@@ -114,12 +121,7 @@ def read_ahead(read: Callable[[T], R], items: Sequence[T], *, remote: bool) -> I
 
 def encoding_of(head: bytes, declared: str | None, location: Location) -> codecs.CodecInfo:
     """The codec that a byte-order mark names, or else the declared one, or else UTF-8."""
-    try:
-        fallback = codecs.lookup(declared or "utf-8")
-    except LookupError:
-        raise UnabbrError(f"--encoding {declared} is unknown. Try cp1250 or utf-16-le.") from None
-    _, encoding = webencodings.decode(head[:4], webencodings.Encoding(fallback.name, fallback))
-    codec: codecs.CodecInfo = encoding.codec_info
+    codec = _codec_of(head[:3], declared)
     if not codec.name.startswith(("utf-16", "utf-32")) and head.count(0) > max(1, len(head) // 4):
         raise UnabbrError(
             f"{shown(location)}: binary, or UTF-16 with no byte-order mark. "
@@ -130,6 +132,17 @@ def encoding_of(head: bytes, declared: str | None, location: Location) -> codecs
             f"{shown(location)}: is UTF-8, which --encoding {declared} would garble. "
             "Read this file without --encoding."
         )
+    return codec
+
+
+@lru_cache(maxsize=1 << 12)
+def _codec_of(mark: bytes, declared: str | None) -> codecs.CodecInfo:
+    try:
+        fallback = codecs.lookup(declared or "utf-8")
+    except LookupError:
+        raise UnabbrError(f"--encoding {declared} is unknown. Try cp1250 or utf-16-le.") from None
+    _, encoding = webencodings.decode(mark, webencodings.Encoding(fallback.name, fallback))
+    codec: codecs.CodecInfo = encoding.codec_info
     return codec
 
 

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 import fsspec
+import msgspec
 
 from abbr_core.corpus.files import canonical, is_local, is_storage_error, locate, shown, suffixes
 from abbr_core.corpus.folder import MANIFEST, REPORT
@@ -19,14 +20,13 @@ from abbr_core.errors import UnabbrError
 
 _VERSION_KEYS = ("generation", "ETag", "etag", "mtime", "Last-Modified", "updated", "created")
 _USUAL_COMPRESSION = 3
-_FILE_OVERHEAD = 1024
+_LOCAL_FILE_OVERHEAD, _REMOTE_FILE_OVERHEAD = 128, 1024
 _HIDDEN = re.compile(r"/\.|/_(?![^/]*=)")  # As in Spark, `_day=1` is a partition.
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls")
 
 
-@dataclass
-class InputRecord:
-    """One version of one input file, and what became of it."""
+class InputRecord(msgspec.Struct, gc=False):
+    """One version of one input file, and what became of it. A run may hold a million."""
 
     uri: str
     size: int
@@ -46,10 +46,15 @@ class InputRecord:
         return self.uri, self.size, self.version, self.format, self.encoding
 
     @property
+    def is_local(self) -> bool:
+        return self.uri.startswith("file://")
+
+    @property
     def weight(self) -> int:
         """About how many bytes of work the file is."""
         packed = self.format == "parquet" or suffixes(self.uri)[1]
-        return self.size * (_USUAL_COMPRESSION if packed else 1) + _FILE_OVERHEAD
+        overhead = _LOCAL_FILE_OVERHEAD if self.is_local else _REMOTE_FILE_OVERHEAD
+        return self.size * (_USUAL_COMPRESSION if packed else 1) + overhead
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,6 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
             yield uri_of(path), fs.info(path), True
             return
         root, found = _search(fs, path)
-        found = _behind_links(fs, found, {os.path.realpath(root)})
     except Exception as error:
         if not is_storage_error(error):
             raise
@@ -138,7 +142,7 @@ def _matches(pattern: str, output: str) -> Iterator[tuple[str, Mapping[str, Any]
 def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, Any]]:
     """The folder that a path starts from, and what it matches. A real name is never a pattern."""
     if fs.isdir(path):
-        return path, _without_outputs(path, fs.find(path, detail=True, on_error="raise"))
+        return path, _without_outputs(path, _files_below(fs, path))
     root = path.rpartition("/")[0]
     while root and not fs.isdir(root):
         root = root.rpartition("/")[0]
@@ -146,24 +150,29 @@ def _search(fs: fsspec.AbstractFileSystem, path: str) -> tuple[str, dict[str, An
         return root, {}
     found = fs.glob(glob.escape(root) + path[len(root) :], detail=True)
     for name, info in list(found.items()):
-        if info["type"] == "directory" and not path.endswith("**"):
-            found |= fs.find(name, detail=True)
+        if info.get("islink") and fs.exists(target := os.path.realpath(name)):
+            found[name] = fs.info(target)
+        if found[name]["type"] == "directory" and (info.get("islink") or not path.endswith("**")):
+            found |= _files_below(fs, name, os.path.realpath(root))
     return root, found
 
 
-def _behind_links(
-    fs: fsspec.AbstractFileSystem, found: dict[str, Any], seen: set[str]
-) -> dict[str, Any]:
-    """Describes a symbolic link by its target, and lists each linked folder once."""
-    for name in [name for name, info in found.items() if info.get("islink")]:
-        target = os.path.realpath(name)
-        if fs.exists(target):
-            found[name] = fs.info(target)
-        if found[name]["type"] == "directory" and target not in seen:
-            seen.add(target)
-            below = fs.find(target, detail=True)
-            found |= _behind_links(fs, {name + n[len(target) :]: i for n, i in below.items()}, seen)
+def _files_below(fs: fsspec.AbstractFileSystem, folder: str, *above: str) -> dict[str, Any]:
+    """Follows symbolic links, but not in circles. fsspec follows none, and is slow on a disk."""
+    if not is_local(canonical(fs, folder)):
+        return dict(fs.find(folder, detail=True, on_error="raise"))
+    found: dict[str, Any] = {}
+    if (target := os.path.realpath(folder)) not in above:
+        for entry in list(os.scandir(folder)):
+            if entry.is_dir():
+                found |= _files_below(fs, entry.path, target, *above)
+            elif entry.is_file() or entry.is_symlink():
+                found[entry.path] = _described(entry.stat(follow_symlinks=entry.is_file()))
     return found
+
+
+def _described(status: os.stat_result) -> dict[str, Any]:
+    return {"type": "file", "size": status.st_size, "mtime": status.st_mtime}
 
 
 def _without_outputs(root: str, found: dict[str, Any]) -> dict[str, Any]:
@@ -175,8 +184,10 @@ def _without_outputs(root: str, found: dict[str, Any]) -> dict[str, Any]:
 
 def _state(info: Mapping[str, Any]) -> tuple[int, str]:
     """The size and the version. A file whose server tells no version always counts as changed."""
-    version = next((info[key] for key in _VERSION_KEYS if info.get(key) is not None), None)
-    return info["size"] or 0, str(uuid.uuid4() if version is None else version)
+    for key in _VERSION_KEYS:
+        if info.get(key) is not None:
+            return info["size"] or 0, str(info[key])
+    return info["size"] or 0, str(uuid.uuid4())
 
 
 def _no_match(pattern: str) -> UnabbrError:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from io import FileIO
 from itertools import repeat
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.fields import conformed, kept_fields, partition_value
-from abbr_core.corpus.files import is_local, read_ahead, shown, suffixes
+from abbr_core.corpus.files import read_ahead, shown, suffixes
 from abbr_core.corpus.folder import OutputError
 from abbr_core.corpus.formats import load_format
 from abbr_core.corpus.formats.plain import WholeFile
@@ -63,8 +64,8 @@ def _small_note(record: InputRecord) -> str | None:
     if record.format != "text" or record.size >= BATCH_BYTES or suffixes(record.uri)[1]:
         return None
     try:
-        if record.uri.startswith("file://"):
-            with open(shown(record.uri), "rb", buffering=0) as file:  # noqa: PTH123
+        if record.is_local:
+            with FileIO(shown(record.uri)) as file:
                 chunks = iter([file.readall()])
         else:
             chunks = chunks_of(Piece(record.uri))
@@ -129,7 +130,7 @@ class NoteReader:
         """For each input that is one short, sound note, its text: these share a batch."""
         if self.kept.names:
             return repeat(None, len(self.inputs))
-        return read_ahead(_small_note, self.inputs, remote=not is_local(self.inputs[0].uri))
+        return read_ahead(_small_note, self.inputs, remote=not self.inputs[0].is_local)
 
     def _of_small(self, notes: Mapping[int, str]) -> pa.RecordBatch:
         text = pa.array(notes.values(), pa.string())

@@ -97,6 +97,8 @@ class Bench:
 
     def _cost(self, row, workers=1):
         path = str(self.input(row)[0])
+        for file in Path(path).iterdir() if row.format == "text" else [Path(path)]:
+            file.read_bytes()  # so that no row waits for the disk while others do not
         if row.job == "expand" and row.interface != "cli":
             driver = {"python": "expander", "ptransform": "ptransform"}[row.interface]
             return measure([*DRIVER, driver, path])

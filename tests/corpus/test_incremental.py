@@ -226,6 +226,7 @@ def test_links_are_followed(write_notes, tmp_path, out):
     (folder / "b.jsonl").symlink_to(target)
     (folder / "more").symlink_to(write_notes("elsewhere/c.jsonl", 1).parent)
     (folder / "loop").symlink_to(folder)
+    (folder / "_hidden").symlink_to(folder / "more")
     out.run(folder)
     os.utime(write_notes("b.jsonl", ["dwa"]), (1, 1))
     out.run(folder)
