@@ -60,6 +60,10 @@ SAVED = {
     "semicolons.csv": as_csv(delimiter=";"),
     "tabs.csv": as_csv(delimiter="\t"),
     "quoted.csv": as_csv(quoting=csv.QUOTE_ALL),
+    "spaced.csv": as_csv(quoting=csv.QUOTE_ALL, delimiter="|")
+    .replace("|", ", ")
+    .replace('"NA"', "NA")
+    .replace('"text"', "text"),
     "headers.csv": as_csv(header=(" ID", "Text ")),
     "title.csv": 'Text\n"Eksport, 2024\nmaj",\n\n' + as_csv(),
     "hint.csv": "sep=;\n" + as_csv(delimiter=";"),

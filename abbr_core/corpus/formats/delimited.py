@@ -44,22 +44,26 @@ class _Grammar:
     sound: str
     """For RE2: a record with as many cells as the header."""
     blank: str
+    padding: re.Pattern[bytes]
+    """A cell and what ends it, as groups, and outside them the spaces after a separator."""
 
     @classmethod
     @cache
-    def of(cls, separator: str, quoted: bool, width: int) -> Self:
-        sep = f"\\x{ord(separator):02x}".encode()
+    def of(cls, separator: str, quoted: bool, width: int, padded: bool) -> Self:
+        sep, spaces = f"\\x{ord(separator):02x}".encode(), b" *+" * padded
         cell = rb'(?:%s"|(?!")[^%s\n]*+)' % (_QUOTED, sep)
-        closed = rb"%s(?:%s%s)*+\r?\n" % (cell, sep, cell)
-        unclosed = rb"(?:%s%s)*+%s\Z" % (cell, sep, _QUOTED) if quoted else b"(?!)"
+        closed = rb"%s(?:%s%s)*+\r?\n" % (cell, sep + spaces, cell)
+        unclosed = rb"(?:%s%s)*+%s\Z" % (cell, sep + spaces, _QUOTED) if quoted else b"(?!)"
         line = rb"[^\n]*+\n"
-        s = sep.decode()
-        sound = rf'(?:"(?:[^"]|"")*"|[^"{s}\r\n][^{s}\r\n]*|)' if quoted else rf"[^{s}\r\n]*"
+        s, space = sep.decode(), " " * padded
+        sound = rf'(?:"(?:[^"]|"")*"|[^"{space}{s}\r\n][^{s}\r\n]*|)'
+        sound = (" *" * padded + sound) if quoted else rf"[^{s}\r\n]*"
         return cls(
             re.compile(b"|".join([closed, unclosed, line]) if quoted else line),
             re.compile(unclosed),
             rf"\A{sound}{f'{s}{sound}' * (width - 1)}\r?\n\z",
             rf"\A(?:[\s{s}]*|\"\"(?:{s}\"\")+\s*)\z",
+            re.compile(rb"(%s)(?:(%s) *+|(\r?\n))" % (cell, sep)),
         )
 
     def bounds(self, data: bytes) -> Ints:
@@ -93,9 +97,12 @@ class Delimited(TextFormat):
         separator, width = self._separators[header.grid], len(header.cells)
         quoted = separator != "\t" or _quotes_its_cells(head)
         separator = separator if width > 1 else _NO_SEPARATOR
+        # A header typed as `id, text` says that a space after a separator is not part of a cell.
+        padded = quoted and width > 1 and all(cell[:1] == " " for cell in header.cells[1:])
+        layout = separator, quoted, width, padded
         paths = find_paths(dict.fromkeys(header.cells), self.reading, uri, complete=True)
         columns = {name: str(header.cells.index(path[0])) for name, path in paths.items()}
-        found = _Grammar.of(separator, quoted, width).record.finditer(head + b"\n")
+        found = _Grammar.of(*layout).record.finditer(head + b"\n")
         above = [record[0] for record in islice(found, header.row)]
         if len(above) < header.row or re.search(b"\r(?!\n)", b"".join(above)):
             raise UnabbrError(
@@ -103,7 +110,7 @@ class Delimited(TextFormat):
                 "Save the file again, with the header as its first row."
             )
         start = sum(map(len, above))
-        context = json.dumps([[separator, quoted, width], columns])
+        context = json.dumps([layout, columns])
         return chain([head[start:]], chunks), header.row + 1, context
 
     def bounds(self, data: bytes, context: str) -> Ints:
@@ -119,8 +126,8 @@ class Delimited(TextFormat):
         return bounds
 
     def parse(self, block: Block) -> Records:
-        (separator, quoted, width), columns = json.loads(block.context)
-        grammar = _Grammar.of(separator, quoted, width)
+        (separator, quoted, width, padded), columns = json.loads(block.context)
+        grammar = _Grammar.of(separator, quoted, width, padded)
         raw = slices_between(block.data, block.bounds).view(pa.binary())
         position = block.position + np.arange(len(raw))
         filled = ~flags(pc.match_substring_regex(raw, grammar.blank))
@@ -134,6 +141,8 @@ class Delimited(TextFormat):
             return Records(position[good], pa.array([], pa.string()), rejects=rejects)
         # The line break in front keeps Arrow from taking a note's first character for a mark.
         data = b"\n" + (block.data if good.all() else b"".join(raw.filter(good).to_pylist()))
+        if padded:
+            data = grammar.padding.sub(rb"\1\2\3", data)
         wanted = sorted(set(columns.values()))
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
