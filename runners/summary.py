@@ -37,7 +37,7 @@ def summary_lines(job: Job, start: Start, manifest: Manifest) -> Iterator[str]:
     counts, folder = Counts.from_json(run.counts), start.lease.folder
     yield from _input_lines(start)
     if start.plan.changes or job.steps():
-        megabytes = counts.counters["text_bytes"] / 1e6
+        megabytes = run.text_bytes / 1e6
         yield (
             f"{_counted(counts.counters['rows'], 'note')}, {_counted(run.rejects, 'reject')}; "
             f"{megabytes:,.1f} MB of text in {run.seconds:,.1f} s, "

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -35,7 +36,8 @@ class _Outcome:
     groups: list[Group] = field(default_factory=list)
     """The change's groups with their counts, less the unreadable files."""
     unreadable: list[str] = field(default_factory=list)
-    workers: set[str] = field(default_factory=set)
+    text_bytes: Counter[str] = field(default_factory=Counter)
+    """By worker of this run."""
 
 
 def commit(folder: Folder, manifest: Manifest, plan: Plan, options: CorpusOptions) -> Plan:
@@ -64,7 +66,8 @@ def commit(folder: Folder, manifest: Manifest, plan: Plan, options: CorpusOption
     manifest.retired += [group.name for group in plan.groups if group.name not in staying]
 
     run.counts = total_counts(folder, added).shown()
-    run.workers_used = len({worker for outcome in outcomes for worker in outcome.workers})
+    run.workers_used = len({worker for outcome in outcomes for worker in outcome.text_bytes})
+    run.text_bytes = sum(outcome.text_bytes.total() for outcome in outcomes)
     run.committed = True
     return replace(plan, changes=held)
 
@@ -93,9 +96,7 @@ def _is_worse(new: InputRecord, old: InputRecord) -> bool:
 def _outcome(folder: Folder, change: Change, run_id: str) -> _Outcome:
     outcome = _Outcome(change)
     for planned in change.groups:
-        group = replace(
-            planned, inputs=[InputRecord(**vars(r)) for r in planned.inputs], stored_in=None
-        )
+        group = replace(planned, inputs=list(map(copy, planned.inputs)), stored_in=None)
         unreadable: dict[str, str] = {}
         if not group.parts:
             cut = Cut.read(folder, group) or Cut(error="A file was not cut. Run again.")
@@ -104,8 +105,9 @@ def _outcome(folder: Folder, change: Change, run_id: str) -> _Outcome:
         counters: Counter[str] = Counter()
         for receipt in receipts(folder, [group]):
             unreadable = receipt.unreadable | unreadable
-            counters.update(Counts.from_json(receipt.counts).counters)
-            outcome.workers.update([receipt.worker] if receipt.run_id == run_id else [])
+            counters.update(own := Counts.from_json(receipt.counts).counters)
+            if receipt.run_id == run_id:
+                outcome.text_bytes[receipt.worker] += own["text_bytes"]
             for index, record in enumerate(group.inputs):
                 record.records += receipt.records[index]
                 record.rejects += receipt.rejects[index]

@@ -77,6 +77,8 @@ class RunRecord:
     records: int = 0
     rows: int = 0
     rejects: int = 0
+    text_bytes: int = 0
+    """What it read itself, where `counts` also has the splits that it took over."""
     errors: list[str] = field(default_factory=list)
     counts: dict[str, Any] = field(default_factory=lambda: Counts().shown())
     """Of the splits that this run added, and of its corpus-wide steps."""

@@ -112,8 +112,9 @@ def test_finished_splits_are_not_done_again(write_notes, out):
         run.process(run.unfinished_splits()[1])
         raise Crash
     stamps = out.stamps()
-    out.run(*options.inputs, write_notes("0.jsonl", 1))
+    resumed = out.run(*options.inputs, write_notes("0.jsonl", 1)).last_run
     assert len(stamps) == 1
+    assert 0 < resumed.text_bytes < resumed.counts["counters"]["text_bytes"]
     assert stamps.items() < out.stamps().items()
     assert len(out.rows("id")) == len(set(out.rows("id"))) == 101
 
