@@ -34,12 +34,13 @@ def fitted_forms(
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
     forms, chances = [], []
-    around = mentions.neighbours(2, 1)
+    around = mentions.neighbours(2, 2)
     words = words_at(mentions.tokens, around)
     # `PKP-u` and `S.A.-owski` carry their own endings.
-    suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[2::3], ["-", "'", "’"])
+    suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[2::4], ["-", "'", "’"])
     for index, lemma in enumerate(lemmas):
-        earlier, previous, after = words[3 * index : 3 * index + 3]
+        earlier, previous, after, beyond = words[4 * index : 4 * index + 4]
+        after = beyond if after == "nie" and beyond.islower() else after
         form, chance = inflect(lemma, cases_between((earlier, previous), after, language), language)
         # `PKP Intercity` and `NFZ 2` are other names.
         part_of_name = after[:1].isupper() or (len(previous) > 1 and previous.isupper())

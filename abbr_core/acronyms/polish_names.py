@@ -38,6 +38,7 @@ _TIMES = frozenset(
 )
 _VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
+_ANIMATE = ("m1", "m2")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
@@ -61,7 +62,26 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
         # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
         opening = verb_next and (earlier in PREPOSITIONS or not _can_be_subject(previous))
         return _OPEN if opening else _AFTER_NOUN
+    if kind == "adj":
+        # It describes the name (`nowego NFZ`), or a noun before it (`dyrektor generalny NFZ`).
+        follows_noun = earlier.isalpha() and language.part_of_speech(earlier) in _NOUNS
+        return _after_adjective(previous, 0.5 if follows_noun else 0.95)
     return _OPEN
+
+
+@lru_cache(maxsize=1 << 12)
+def _after_adjective(adjective: str, describes_it: float) -> Cases:
+    agreeing = {
+        case: _OPEN[case]
+        for reading in _readings(adjective)
+        for _, case, gender in _agreements(reading.tag)
+        if case in _OPEN and gender not in _ANIMATE
+    }
+    share = describes_it / max(sum(agreeing.values()), 1e-9)
+    return {
+        case: agreeing.get(case, 0) * share + _AFTER_NOUN.get(case, 0) * (1 - describes_it)
+        for case in _OPEN
+    }
 
 
 def _can_be_subject(word: str) -> bool:
