@@ -108,6 +108,9 @@ class English:
     def tags(self, word: str) -> frozenset[str]:
         return frozenset()
 
+    def is_first_name(self, word: str) -> bool:
+        return False
+
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         return []
 

@@ -37,6 +37,7 @@ _COUNTED = {
     Numeral.MANY: _forms("pl", ("gen", "dat", "inst", "loc")),
     Numeral.FRACTION: _forms("sg", ("gen",)),
     Numeral.THOUSANDS: _forms("pl", ("gen",)),
+    Numeral.COMPARED: _forms("sg", ("gen",)),
     Numeral.PER: _forms("sg", ("acc",)),
 }
 # The number before these is an ordinal: always, or else sometimes, as in `w 53 min`.
@@ -51,10 +52,18 @@ _AT_TIMES_ORDERED = frozenset(
 _LABELS = frozenset({"numer", "pozycja", "litera"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _NUMBERED = _SUBDIVISIONS | {"artykuł", "rozdział", "tom", "część", "rysunek", "rycina", "tabela"}
+_LANGUAGES = frozenset(
+    {"angielski", "arabski", "chiński", "francuski", "grecki", "hebrajski", "hiszpański"}
+    | {"japoński", "łaciński", "niemiecki", "rosyjski", "ukraiński", "włoski"}
+)
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
     after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED))
+    if preposition in ("z", "od") and lemma in _LANGUAGES:
+        return (":sg:gen:m",)  # `z ang.` leaves `języka` unsaid
+    if lemma == "dzień" and numeral == Numeral.NUMBERED and not preposition:
+        return (":sg:gen",)  # a date
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
         is_apposed = lemma in (_SUBDIVISIONS if after_number else () if preposition else _LABELS)
         if is_apposed:
@@ -68,7 +77,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
         preposition = preposition if is_unit else ""
     else:
-        forms = _SINGULAR if Numeral.UNCOUNTED in numeral and not is_unit else _ANY
+        names_one = Numeral.UNCOUNTED in numeral or lemma.istitle()
+        forms = _SINGULAR if names_one and not is_unit else _ANY
     if preposition:
         cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
         governed = {(number, case) for number, case in forms if case in cases}
@@ -88,6 +98,8 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
         return counted | _SINGULAR
     if not preposition:  # a verb that governs another case is too rare to guess at
         return counted & _forms("pl", ("nom", "gen", "acc"))
+    if lemma == "metr" and preposition == "na":  # `wylądował na 122 m`
+        return counted | _forms("sg", ("loc",))
     may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in (
         "w",
         "we",

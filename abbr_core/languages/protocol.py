@@ -14,7 +14,7 @@ class Inflection(NamedTuple):
 
 
 class Numeral(IntFlag):
-    """The number before a mention: one of the first seven, and any of the rest."""
+    """The number before a mention: one of the first eight, and any of the rest."""
 
     ONE = auto()
     FEW = auto()
@@ -23,8 +23,10 @@ class Numeral(IntFlag):
     THOUSANDS = auto()
     """A word of `magnitudes`."""
     ORDINAL = auto()
+    COMPARED = auto()
+    """The same letter and a slash, as in `m/m`."""
     PER = auto()
-    """A slash."""
+    """Any other slash."""
     LARGE = auto()
     """It may be a year."""
     NUMBERED = auto()
@@ -85,6 +87,8 @@ class Language(Hashable, Protocol):
 
     def tags(self, word: str) -> frozenset[str]:
         """Every tag that a word can have as a noun or adjective; may be empty."""
+
+    def is_first_name(self, word: str) -> bool: ...
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""

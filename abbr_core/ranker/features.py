@@ -82,6 +82,10 @@ def head_readings(mentions: Mentions, language: Language) -> list[frozenset[str]
 @lru_cache(maxsize=1 << 14)
 def _shared_tags(first: str, second: str, language: Language) -> frozenset[str]:
     tags = language.tags(first) if first else frozenset()
+    if tags and first.islower() and not (second and language.is_first_name(second)):
+        # A woman's title does not inflect, so it would agree with anything.
+        is_a_man = "subst:sg:nom:m1" in tags and "subst:sg:inst:f" in tags
+        return frozenset(tag for tag in tags if not (is_a_man and tag.endswith(":f")))
     if not (tags and second):
         return tags
     shared = {tag.partition(":")[2] for tag in language.tags(second)}

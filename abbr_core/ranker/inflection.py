@@ -111,7 +111,8 @@ class Inflector:
     def possible_forms(self, mentions: Mentions, lemmas: pa.StringArray) -> Ints:
         """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
         numerals = numerals_of(mentions, self.language).tolist()
-        governed = lemmas.to_pylist(), numerals, prepositions_of(mentions, self.language)
+        initials = mentions.tokens.initials(mentions.first).tolist()
+        governed = lemmas.to_pylist(), numerals, prepositions_of(mentions, self.language), initials
         return np.array(list(map(self.paradigms.after, *governed)), np.int8).reshape(-1, MAX_TAGS)
 
     def questions(

@@ -57,9 +57,14 @@ class Paradigms:
         agrees = [at for tag, at in self._index.items() if tag.partition(":")[2] in wanted]
         return np.isin(form_of_tag, form_of_tag[agrees]) & (form_of_tag >= 0)
 
-    def _after(self, lemma: str, numeral: int, preposition: str) -> Ints:
-        """`form_of_tag`, with only the forms that agree with what stands before the lemma."""
-        form_of_tag = self.of(lemma).form_of_tag
+    def _after(self, lemma: str, numeral: int, preposition: str, initial: int) -> Ints:
+        """`form_of_tag`, with only the forms that agree with what stands before the lemma.
+
+        They also begin with the short form's `initial`: `l.` is `lat`, and `r.` is `roku`.
+        """
+        forms, form_of_tag = self.of(lemma)
+        if alike := [at for at, form in enumerate(forms) if form.startswith(chr(initial))]:
+            form_of_tag = np.where(np.isin(form_of_tag, alike), form_of_tag, -1)
         wanted = self._language.agreeing_tags(lemma, Numeral(numeral), preposition)
         if not wanted:
             return form_of_tag

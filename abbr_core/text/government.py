@@ -27,8 +27,14 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     is_fraction &= (length != 2) | (units > 0) | (tokens.initials(last) != _ZERO)  # `5,00 zł`
     dotted = (tokens.initials(last) == ord(".")) & tokens.glued[last]
     word = tokens.spellings(np.where(dotted, second, last))
+    after_slash = tokens.initials(last) == ord("/")
+    numerator = np.where(mark == ord("."), third, second)
+    is_same = tokens.type_id[numerator] == tokens.type_id[mentions.first]
+    # `5 m/m` is a length, and `0,3% m/m` a change.
+    is_same &= tokens.kinds(np.maximum(numerator - 1, -1)) != NUMBER
     kinds = {
-        Numeral.PER: tokens.initials(last) == ord("/"),
+        Numeral.COMPARED: after_slash & is_same & (numerator >= 0),
+        Numeral.PER: after_slash,
         Numeral.FRACTION: is_fraction | is_any(tokens.initials(last), "½¼¾"),
         Numeral.THOUSANDS: is_among(word, language.magnitudes),
         Numeral.ORDINAL: (dotted & (tokens.kinds(second) == NUMBER)) | is_roman(word),
@@ -68,12 +74,18 @@ def prepositions_of(mentions: Mentions, language: Language) -> list[str]:
 def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
     """The next word, past any initials, and a name after that: what a title agrees with."""
     tokens, after = mentions.tokens, mentions.neighbours(0, _REACH + 1)
-    is_initial = is_capitalised(tokens, after) & (tokens.end[after] - tokens.start[after] == 1)
+    capitalised = is_capitalised(tokens, after)
+    is_initial = capitalised & (tokens.end[after] - tokens.start[after] == 1)
     passed = is_initial | is_any(tokens.initials(after), OPENING_MARKS[:-2])
     passed[:, 1:] |= is_initial[:, :-1] & (tokens.initials(after[:, 1:]) == ord("."))
     passed[:, -2] = False
     rows, place = np.arange(len(after)), passed.argmin(axis=1)
-    first, second = after[rows, place], after[rows, place + 1]
+    # In `b. prezydent Łotwy Vaira Vīķe`, the first name is the last word but one of the capitals.
+    ends_run = capitalised[:, :-1] & capitalised[:, 1:]
+    ends_run[:, :-1] &= ~capitalised[:, 2:]
+    ends_run &= np.logical_and.accumulate(tokens.kinds(after[:, :-1]) == WORD, axis=1)
+    name = np.where(ends_run.any(axis=1) & ~capitalised[:, 0], ends_run.argmax(axis=1), place + 1)
+    first, second = after[rows, place], after[rows, name]
     first = np.where(tokens.kinds(first) == WORD, first, -1)
     second = np.where((first >= 0) & is_capitalised(tokens, second), second, -1)
     words = (tokens.spellings(places).to_pylist() for places in (first, second))

@@ -47,6 +47,9 @@ Mieszka przy ul.Długiej od 2001r. | Mieszka przy ulicy Długiej od 2001 roku.
 Zgodnie z art. 5 ust. 2 pkt 3 ustawy. | Zgodnie z artykułem 5 ustęp 2 punkt 3 ustawy.
 Zmieniono to w akcie z 2004 r. Nr 91. | Zmieniono to w akcie z 2004 roku Numer 91.
 To akt z dnia 5 maja 1964 r. – Kodeks pracy. | To akt z dnia 5 maja 1964 roku – Kodeks pracy.
+Dn. 2 czerwca 2020 r. zapadł wyrok. | Dnia 2 czerwca 2020 roku zapadł wyrok.
+To słowo pochodzi z ang. i znaczy smok. | To słowo pochodzi z angielskiego i znaczy smok.
+Ceny wzrosły o 3 proc. r./r. w maju. | Ceny wzrosły o 3 procent rok do roku w maju.
 Pacjent przyjął 5mg leku i.v. | Pacjent przyjął 5 miligramów leku dożylnie.
 Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
 """
