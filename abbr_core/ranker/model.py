@@ -116,10 +116,13 @@ class Ranker:
         """
         return self._inflector.probabilities(mentions, pa.array(lemmas), rows)
 
-    def save(self, output: str | Path, about: Mapping[str, object]) -> None:
+    def save(
+        self, output: str | Path, about: Mapping[str, object], beside: Mapping[str, object]
+    ) -> None:
+        """`about` joins the description, and `beside` the files."""
         description = {**about, "tags": self.tags, "temperature": self.temperature}
         senses = [astuple(sense) for sense in self.learnt.senses]
-        files = {_WEIGHTS: quantise(self.weights), _SENSES: senses}
+        files = {**beside, _WEIGHTS: quantise(self.weights), _SENSES: senses}
         write_model(output, "ranker", self.language, description, files)
 
     @cached_property

@@ -31,8 +31,11 @@ def dropped(counts: Counts) -> dict[str, int]:
     """By reason, in the order in which they apply."""
     tally = counts.tallies.get("dropped", Counter())
     reasons = ("no suitable word", "excluded", "duplicate", "over cap")
-    over_limit = counts.counters["available"] - counts.counters["examples"]
-    return {**{reason: tally.get(reason, 0) for reason in reasons}, "over limit": over_limit}
+    unsure = {reason: tally[reason] for reason in tally.keys() & {"teacher unsure"}}
+    over_limit = counts.counters["available"] - counts.counters["examples"] - sum(unsure.values())
+    return (
+        {reason: tally.get(reason, 0) for reason in reasons} | {"over limit": over_limit} | unsure
+    )
 
 
 def render_card(settings: Mapping[str, Any], sources: Mapping[str, int], counts: Counts) -> str:
@@ -53,8 +56,9 @@ def render_card(settings: Mapping[str, Any], sources: Mapping[str, int], counts:
         "# Synthetic abbreviations",
         "",
         f"{counts.counters['examples']:,} examples made by `unabbr synth`. `left + form + right` "
-        "is the source text, and `short` stands for `form`, whose base form is `lemma`. No person "
-        "checked them. They quote the sources, whose terms and confidentiality carry over.",
+        "is the source text, and `short` stands for `form`, whose base form is `lemma`. The "
+        "strategy `teacher` has `short` in the source, and is model-labelled. No person checked "
+        "any. They quote the sources, whose terms and confidentiality carry over.",
         *_table("Source", "Records", rows),
         *_table("Split", "Examples", counts.tallies["splits"].most_common()),
         *_table("Method", "Examples", counts.tallies["methods"].most_common()),

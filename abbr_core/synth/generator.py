@@ -22,6 +22,7 @@ from abbr_core.synth.prose import Prose
 from abbr_core.synth.selection import KEYS
 from abbr_core.synth.settings import METHODS, Recipe
 from abbr_core.synth.substitution import Substituter, Substitution
+from abbr_core.synth.teacher import RealShorts
 
 _TEXTS = ("source_id", "left", "short", "right", "form", "lemma", "strategy")
 CANDIDATES = pa.schema([*KEYS, *((name, pa.string()) for name in _TEXTS)])
@@ -51,6 +52,8 @@ class Generator:
             self._negatives = Negatives([*materials.senses, *language.senses], language)
         if "prefix" in self._methods:
             self._prefix = Substituter(materials.expansions)
+        if "teacher" in self._methods:
+            self._real = RealShorts(get_language(recipe.language))
 
     def candidates(
         self, ids: pa.StringArray, texts: pa.StringArray | Sequence[str], counts: Counts
@@ -74,6 +77,8 @@ class Generator:
             yield "dictionary", self._negatives.draft(prose, self._recipe)
         if "prefix" in self._methods:
             yield "prefix", self._prefix.draft(prose, self._recipe)
+        if "teacher" in self._methods:
+            yield "teacher", self._real.draft(prose, self._recipe)
 
     def _cut(
         self, prose: Prose, ids: pa.StringArray, drafts: Drafts, method: int

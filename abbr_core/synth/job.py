@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.job import Job, Output, Step
+from abbr_core.models.loading import ModelSettings
 from abbr_core.synth.card import WriteCard, dropped
 from abbr_core.synth.export import ExportPolEval
 from abbr_core.synth.generator import CANDIDATES, Materials, generator_for
@@ -25,6 +26,7 @@ class SynthJob(Job):
     sampling: Sampling
     poleval: str | None = None
     """Where to export to."""
+    teacher: ModelSettings | None = None
 
     def settings(self) -> Mapping[str, Any]:
         materials = self.materials
@@ -47,11 +49,12 @@ class SynthJob(Job):
         return {CANDIDATES_TABLE: generator.candidates(notes["id"], notes["text"], counts)}
 
     def steps(self) -> Sequence[Step]:
+        teacher = {"teacher": self.teacher.fingerprint()} if self.teacher else {}
         return [
             FindCutoffs(self.sampling),
             CountAvailable(),
-            WriteExamples(self.sampling),
-            WriteCard({**self.settings(), **asdict(self.sampling)}),
+            WriteExamples(self.sampling, self.teacher),
+            WriteCard({**self.settings(), **asdict(self.sampling), **teacher}),
             *([ExportPolEval(self.poleval)] if self.poleval else []),
         ]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-METHODS = ("algorithmic", "dictionary", "prefix")
+METHODS = ("algorithmic", "dictionary", "prefix", "teacher")
 STRATEGIES = ("first", "first_last", "first_mid", "first_mid_last")
 LISTS = ("AL", "SL", "CL")
 SPLITS = ("train", "dev", "test")

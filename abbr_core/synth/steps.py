@@ -13,9 +13,11 @@ from abbr_core.corpus.hashing import hash_strings
 from abbr_core.corpus.job import ROWS
 from abbr_core.corpus.workspace import Bucket, Workspace
 from abbr_core.errors import UnabbrError
+from abbr_core.models.loading import ModelSettings
 from abbr_core.synth import selection
 from abbr_core.synth.draws import choose, hexadecimal
 from abbr_core.synth.settings import METHODS, SPLITS, Sampling
+from abbr_core.synth.teacher import labelled
 from abbr_core.training.examples import EXAMPLES
 
 CANDIDATES_TABLE = "_candidates"
@@ -60,6 +62,7 @@ class CountAvailable:
 @dataclass(frozen=True)
 class WriteExamples:
     sampling: Sampling
+    teacher: ModelSettings | None
     label = "Write examples"
 
     def tasks(self, workspace: Workspace) -> Sequence[tuple[Bucket, list[int]]]:
@@ -79,10 +82,12 @@ class WriteExamples:
         bucket, quota = task
         rows = selection.distinct(workspace.read_all(CANDIDATES_TABLE, bucket=bucket))
         rows = selection.within_cutoffs(rows, workspace.read_all(_CUTOFFS_TABLE))
-        examples = finished(selection.within_quota(rows, quota), self.sampling)
+        rows = selection.within_quota(rows, quota)
+        rows = labelled(rows, self.teacher, counts) if self.teacher else rows
+        examples = finished(rows, self.sampling)
         strategies = pc.list_flatten(pc.split_pattern(examples["strategy"], "+"))
         counts.add("examples", len(examples))
-        counts.tally("methods", {m: n for m, n in zip(METHODS, quota, strict=True) if n})
+        counts.tally("methods", _tally(pa.array(METHODS).take(rows["method"])))
         counts.tally("strategies", _tally(strategies))
         counts.tally("splits", _tally(examples["split"]))
         for split, part in _by_split(examples):

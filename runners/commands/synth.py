@@ -12,6 +12,7 @@ from abbr_core.synth.settings import LISTS, METHODS, SPLITS, STRATEGIES, Recipe,
 from runners.corpus_command import Invocation, corpus_command
 
 if TYPE_CHECKING:
+    from abbr_core.models.loading import ModelSettings
     from abbr_core.synth.generator import Materials
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -102,7 +103,7 @@ def _count(name: str, least: int, default: int | None, text: str) -> _Decorator:
     metavar="D",
     help="dictionary: `ours`, `morfeusz` (by default both), a table, or a Wiktionary extract.",
 )
-@_count("--cap", 0, _SAMPLING.cap, "dictionary, prefix: examples of a sense and form; 0 for all.")
+@_count("--cap", 0, _SAMPLING.cap, "Examples of one kind, except for algorithmic; 0 for all.")
 @_count("--negative-cap", 0, _SAMPLING.negative_cap, "dictionary: the same for a real short word.")
 @click.option("--discovery", metavar="DIR", help="prefix: a `discover` folder, or a sheet in one.")
 @click.option(
@@ -114,6 +115,7 @@ def _count(name: str, least: int, default: int | None, text: str) -> _Decorator:
     help="prefix: all possible words, the similar ones, or those that the labels used.",
 )
 @click.option("--acronyms", is_flag=True, help="prefix: also shorten phrases (the set SIM-ac).")
+@click.option("--teacher", multiple=True, metavar="M", help="teacher: the model; several vote.")
 def synth(invocation: Invocation, /, **options: Any) -> None:
     """Make a training set by abbreviating the words of a corpus."""
     from abbr_core.corpus.files import is_local
@@ -129,7 +131,20 @@ def synth(invocation: Invocation, /, **options: Any) -> None:
     recipe = Recipe(**{field.name: options[field.name] for field in fields(Recipe)})
     sampling = Sampling(**{field.name: options[field.name] for field in fields(Sampling)})
     materials = _materials(methods, options, invocation.options.reading.encoding)
-    invocation.run(SynthJob(materials, recipe, sampling, poleval))
+    teacher = _teacher(methods, options["teacher"], recipe.language)
+    invocation.run(SynthJob(materials, recipe, sampling, poleval, teacher))
+
+
+def _teacher(
+    methods: tuple[str, ...], names: tuple[str, ...], language: str
+) -> "ModelSettings | None":
+    from abbr_core.models.loading import ModelSettings
+
+    if bool(names) != ("teacher" in methods):
+        raise click.UsageError("--method teacher and --teacher M go together.")
+    if names and ModelSettings(names).language() != language:
+        raise click.UsageError(f"--teacher is not a model for --language {language}.")
+    return ModelSettings(names).pinned() if names else None
 
 
 def _materials(

@@ -110,3 +110,35 @@ def test_refuses_a_base_of_another_kind(tmp_path):
     data = write_examples(tmp_path / "x.parquet", [("a ", "b.", " c", "był", "być")], "sheet", 1)
     with pytest.raises(UnabbrError, match="Give a ranker"):
         train(TrainRequest("ranker", data, str(tmp_path / "model"), base="en"))
+
+
+def test_forms_obey_the_short_form_and_what_stands_beside_it():
+    contexts = [
+        ("Jan Nowak (", "l.", " 73), inżynier"),
+        ("wzrost o 0,3 proc. m/", "m.", " Poniżej"),
+        ("zeznawał ", "b.", " prezes spółki Adam Nowak"),
+        ("zeznawała ", "b.", " prezes spółki Anna Nowak"),
+    ]
+    mentions = Mentions.from_contexts(*zip(*contexts, strict=True))
+    forms = load_model("pl").inflect(mentions, ["rok", "miesiąc", "były", "były"])
+    assert forms[0].startswith("lat")
+    assert forms[1:] == ["miesiąca", "były", "była"]
+
+
+def test_a_teacher_shows_where_a_sense_belongs_but_adds_none(tmp_path):
+    labels = [
+        ("wyszedł ze ", "s.", " z koniem", "stajni", "stajnia"),
+        ("wyszedł ze ", "s.", " z sianem", "stodoły", "stodoła"),
+    ]
+    taught = [
+        ("wrócił do ", "s.", " po siodło", "stajni", "stajnia"),
+        ("wrócił do ", "s.", " po widły", "stodoły", "stodoła"),
+        ("wrócił do ", "qx.", " po nic", "quizu", "quiz"),
+    ]
+    data = write_examples(tmp_path / "labels.parquet", labels, "poleval", 10)
+    data += write_examples(tmp_path / "taught.parquet", taught, "teacher", 60)
+    train(TrainRequest("ranker", data, str(tmp_path / "model")))
+    model = load_model(str(tmp_path / "model"))
+    found = answers(model, *(row[:3] for row in taught[:2]))
+    assert [lemma for _, lemma in found] == ["stajnia", "stodoła"]
+    assert {sense.short for sense in model.learnt.senses} == {"s."}

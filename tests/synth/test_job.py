@@ -121,3 +121,16 @@ def test_datasets_loads_the_folder_with_its_splits(synth, out, notes, tmp_path, 
 def test_mistakes_are_named(synth, out, notes, arguments, message):
     assert message in synth(notes, *arguments.split(), fails=True)
     assert not out.succeeded
+
+
+def test_a_teacher_labels_real_short_forms_for_a_student(synth, out, write_notes, unabbr, tmp_path):
+    texts = [
+        f"Mieszka przy ul. Długiej {n} od {1950 + n} r. i J. Nowak o tym wie." for n in range(9)
+    ]
+    rows = synth(write_notes("a.jsonl", texts), "--method=teacher", "--teacher=pl", "--cap=4")
+    assert Counter((r["short"], r["form"], r["lemma"], r["strategy"]) for r in rows) == {
+        ("ul.", "ulicy", "ulica", "teacher"): 4,
+        ("r.", "roku", "rok", "teacher"): 4,
+    }
+    assert all(row["left"] + row["short"] + row["right"] in texts for row in rows)
+    assert "--teacher" in unabbr("synth", "x", "-o", tmp_path / "y", "--method=teacher").stderr

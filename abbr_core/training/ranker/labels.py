@@ -16,6 +16,7 @@ from abbr_core.ranker.candidates import OTHER, Inventory
 from abbr_core.ranker.learnt import KEPT, LearntSense, LearntSenses
 from abbr_core.ranker.pairs import Pairs
 from abbr_core.ranker.pieces import Pieces, Splitter
+from abbr_core.synth import teacher
 from abbr_core.synth.examples import with_sentence_dots
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
@@ -95,7 +96,8 @@ def _without_dictionary(examples: pa.Table) -> tuple[pa.Table, list[LearntSense]
         return examples, []
     listed = examples.filter(made_up)
     pairs = sorted(set(zip(listed["short"].to_pylist(), listed["lemma"].to_pylist(), strict=True)))
-    senses = [LearntSense(short, lemma, "", 0, False) for short, lemma in pairs]
+    # A phrase is better decided piece by piece than as one short form that has no examples.
+    senses = [LearntSense(short, lemma, "", 0, False) for short, lemma in pairs if " " not in short]
     return examples.filter(pc.invert(made_up)), senses
 
 
@@ -103,7 +105,7 @@ def _is_sites_own(short: str, strategy: str, clinical: bool, language: Language)
     """General text must not earn a sense the trust that a clinic's own examples do."""
     if strategy in _SITE_STRATEGIES:
         return True
-    if strategy == "poleval":
+    if strategy in ("poleval", teacher.STRATEGY):
         return not short.endswith(".")
     return clinical or not (language.clinical_stems and lexicon_of(language).resembling(short))
 
@@ -113,4 +115,5 @@ def _only_form(lemma: str, seen: Counter[str], language: Language) -> str:
     if lemma == KEPT:
         return ""
     possible = {inflection.form.lower() for inflection in language.inflections(lemma)}
-    return "" if any(form.lower() in possible for form in seen) else seen.most_common(1)[0][0]
+    inflects = len(possible) > 1 and any(form.lower() in possible for form in seen)
+    return "" if inflects else seen.most_common(1)[0][0]

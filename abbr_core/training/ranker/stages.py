@@ -9,10 +9,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 
+from abbr_core.arrays import Bools, flags
 from abbr_core.corpus.files import locate
 from abbr_core.errors import UnabbrError
+from abbr_core.evaluation.label_style import STYLE_FILE, LabelStyle
+from abbr_core.evaluation.predict import labels_of, predict, questions_of
 from abbr_core.languages import get_language
 from abbr_core.lexicon.senses import key_of
 from abbr_core.models.loading import load_folder, open_model
@@ -22,8 +26,11 @@ from abbr_core.ranker.inflection import Inflector
 from abbr_core.ranker.learnt import LearntSenses
 from abbr_core.ranker.model import Ranker
 from abbr_core.ranker.paradigms import Paradigms
+from abbr_core.ranker.pieces import Splitter
+from abbr_core.synth import teacher
+from abbr_core.training.examples import mentions_of
 from abbr_core.training.ranker.calibration import calibrated
-from abbr_core.training.ranker.labels import learn_senses
+from abbr_core.training.ranker.labels import label_pieces, learn_senses
 from abbr_core.training.ranker.pretraining import (
     BATCH_ROWS,
     CHUNK_ROWS,
@@ -68,11 +75,19 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         ranker = _pretrained(ranker, request, settings)
     if settings.epochs:
         ranker = tuned(ranker, examples, request, settings)
-    ranker.save(request.output, {"training": {**asdict(settings), "seed": request.seed}})
+    about = {"training": {**asdict(settings), "seed": request.seed}}
+    ranker.save(request.output, about, _label_style(ranker, examples) if settings.epochs else {})
     if request.pretrain:
         fs, path = locate(f"{request.output}/{CHECKPOINT}")
         fs.rm(path, recursive=True)
     return {"examples": len(examples), "senses": len(ranker.learnt.senses)}
+
+
+def _label_style(ranker: Ranker, examples: pa.Table) -> dict[str, object]:
+    rows = examples.filter(pc.equal(examples["strategy"], "poleval"))
+    answers = predict(ranker, questions_of(rows))
+    style = LabelStyle.learn(rows["short"].to_pylist(), answers, labels_of(rows))
+    return {STYLE_FILE: asdict(style)} if len(rows) else {}
 
 
 def _starting_point(request: TrainRequest) -> Ranker:
@@ -123,7 +138,7 @@ def _pretrained(ranker: Ranker, request: TrainRequest, settings: Settings) -> Ra
         lessons,
         steps,
         settings.pretrain_rate,
-        lambda: so_far().save(f"{request.output}/{CHECKPOINT}", {}),
+        lambda: so_far().save(f"{request.output}/{CHECKPOINT}", {}, {}),
     )
     return so_far()
 
@@ -133,6 +148,7 @@ def tuned(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Se
     if not settings.calibrate or start.learnt.senses or len(examples) < _FEWEST_TO_CALIBRATE:
         return ranker
     held_out = np.random.default_rng(request.seed).random(len(examples)) < 0.2
+    held_out &= ~_beside_labels(examples)
     _log.info("tuning again on four fifths of the examples, to calibrate on the rest")
     trial = _fit(start, examples.filter(~held_out), request, settings)
     return calibrated(ranker, trial, examples.filter(held_out))
@@ -140,7 +156,8 @@ def tuned(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Se
 
 def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Settings) -> Ranker:
     language, random = get_language(request.language), np.random.default_rng(request.seed)
-    labelled, learnt = learn_senses(examples, language, start.learnt)
+    by_teacher = _beside_labels(examples)
+    labelled, learnt = learn_senses(examples.filter(~by_teacher), language, start.learnt)
     if not labelled.labels:
         raise UnabbrError("No example has both a form and a lemma. Fill some in.")
     paradigms = Paradigms(language, start.tags, learning=True)
@@ -156,9 +173,21 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
         inventory = Inventory(language, learnt, _half_of_the_rare(learnt, random))
         exercises = Exercises(labelled, inventory, inflector)
         tune_general(weights, exercises, settings, bool(start.tags), random)
-    exercises = Exercises(labelled, Inventory(language, learnt), inflector)
-    tune_own(weights, exercises, settings, random)
+    inventory, taught = Inventory(language, learnt), None
+    if by_teacher.any():
+        rows = examples.filter(by_teacher)
+        pieces = label_pieces(rows, Splitter(inventory).split(mentions_of(rows)))
+        taught = Exercises(pieces, inventory, inflector, counted=False)
+    if is_tuned:
+        settings = replace(settings, teacher_network_rate=0)
+    tune_own(weights, Exercises(labelled, inventory, inflector), settings, random, taught)
     return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)
+
+
+def _beside_labels(examples: pa.Table) -> Bools:
+    """A teacher's examples, unless they are all there is. They bring no senses and no counts."""
+    by_teacher = flags(pc.equal(examples["strategy"], teacher.STRATEGY).combine_chunks())
+    return by_teacher & ~by_teacher.all()
 
 
 def _half_of_the_rare(learnt: LearntSenses, random: np.random.Generator) -> set[str]:

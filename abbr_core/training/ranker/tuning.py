@@ -34,13 +34,20 @@ class Tuning:
     words_rate: float = 0.07
     senses_rate: float = 0.005
     forms_rate: float = 0.15
+    teacher_weight: float = 0.3
+    """Of a model-labelled example, against a real label."""
+    teacher_epochs: int = 3
+    teacher_network_rate: float = 5e-4
 
 
 class Exercises:
     """The labelled pieces, with their features and candidates."""
 
-    def __init__(self, labelled: Labelled, inventory: Inventory, inflector: Inflector) -> None:
-        pieces = labelled.pieces
+    def __init__(
+        self, labelled: Labelled, inventory: Inventory, inflector: Inflector, counted: bool = True
+    ) -> None:
+        """`counted` says whether the inventory's counts include these labels."""
+        pieces, self._counted = labelled.pieces, counted
         self.contexts = Contexts.of(pieces, inventory.language)
         self.pairs = pairs = pairs_of(pieces, inventory, prune=False)
         self.offsets = offsets_of(np.bincount(pairs.piece))
@@ -71,7 +78,7 @@ class Exercises:
         lengths = self.offsets[batch + 1] - self.offsets[batch]
         chosen, piece = ranges(self.offsets[batch], lengths), owners(lengths)
         pairs, right = self.pairs.take(chosen), self.right[chosen]
-        own = right.astype(np.float32)
+        own = right.astype(np.float32) if self._counted else None
         scores = self.contexts.take(batch).scores(network, pairs, piece, own)
         known, is_other = pairs.candidates, pairs.place == OTHER
         allowed = ~is_other
@@ -124,21 +131,35 @@ def tune_general(
 
 
 def tune_own(
-    weights: dict[str, Tensor], exercises: Exercises, tuning: Tuning, random: np.random.Generator
+    weights: dict[str, Tensor],
+    exercises: Exercises,
+    tuning: Tuning,
+    random: np.random.Generator,
+    taught: Exercises | None = None,
 ) -> None:
+    """A teacher's examples, `taught`, are many enough to move the network too."""
     rates = {
         "local": tuning.local_rate,
         "words": tuning.words_rate,
         "senses": tuning.senses_rate,
         "forms": tuning.forms_rate,
     }
+    if taught:
+        rates |= {name: tuning.teacher_network_rate for name in weights if "." in name}
     optimizer = torch.optim.Adagrad(_groups(weights, rates), initial_accumulator_value=0.01)
     network = torch_network(weights)
 
-    def loss(batch: Ints) -> Tensor:
-        return exercises.loss(network, batch, general=False) * len(batch)
+    batches = _batches(len(exercises), tuning.own_epochs, random)
+    order = [random.permutation(len(taught or ())) for _ in range(tuning.teacher_epochs)]
+    shares = iter(np.array_split(np.concatenate([np.zeros(0, int), *order]), len(batches)))
 
-    _descend(optimizer, loss, _batches(len(exercises), tuning.own_epochs, random))
+    def loss(batch: Ints) -> Tensor:
+        total = exercises.loss(network, batch, general=False) * len(batch)
+        if taught and len(share := next(shares)):
+            total += taught.loss(network, share, general=False) * len(share) * tuning.teacher_weight
+        return total
+
+    _descend(optimizer, loss, batches)
 
 
 def _groups(weights: dict[str, Tensor], rates: dict[str, float]) -> list[dict[str, object]]:
