@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -64,7 +65,13 @@ class Vectors:
         return pa.table([self.words, *columns], VECTORS)
 
     def rows(self, words: pa.StringArray | Sequence[str]) -> Ints:
-        return rows_in(self.words, pa.array(words, pa.string()))
+        listed = words.to_pylist() if isinstance(words, pa.Array) else words
+        return np.array([self._row_of.get(word, -1) for word in listed], np.int64)
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        """Arrow would hash the whole vocabulary again for each short form."""
+        return {word: row for row, word in enumerate(self.words.to_pylist())}
 
     def around(self, mentions: Mentions, width: int) -> Ints:
         """The rows of `width` tokens on each side of each mention."""

@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import hashlib
 import os
 import shutil
 import subprocess
@@ -98,7 +99,8 @@ class Bench:
     def _cost(self, row, workers=1):
         path = str(self.input(row)[0])
         for file in Path(path).iterdir() if row.format == "text" else [Path(path)]:
-            file.read_bytes()  # so that no row waits for the disk while others do not
+            with file.open("rb") as stream:  # so that no row waits for the disk while others do not
+                hashlib.file_digest(stream, "md5")
         if row.job == "expand" and row.interface != "cli":
             driver = {"python": "expander", "ptransform": "ptransform"}[row.interface]
             return measure([*DRIVER, driver, path])
