@@ -123,8 +123,3 @@ def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others
     ]
     dots: Floats = np.concatenate(parts)
     return dots
-
-
-def unit_rows(matrix: Floats) -> Floats:
-    rows: Floats = matrix / (np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-9)
-    return rows

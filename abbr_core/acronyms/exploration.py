@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from abbr_core.acronyms import uad
-from abbr_core.acronyms.bags import unit_rows
 from abbr_core.acronyms.evidence import Evidence, answered_right
 from abbr_core.acronyms.uad import Method, SenseSpace
-from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.errors import UnabbrError
 from abbr_core.lexicon.rules import Rules
 from abbr_core.models.storage import ModelFolder, write_model

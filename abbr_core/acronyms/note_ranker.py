@@ -19,7 +19,6 @@ from abbr_core.acronyms.bags import (
     note_bags,
     row_dots,
     type_hashes,
-    unit_rows,
 )
 from abbr_core.acronyms.exemplars import Exemplars, phrase_counts, weighted
 from abbr_core.acronyms.inventory import (
@@ -30,7 +29,7 @@ from abbr_core.acronyms.inventory import (
     questions_of,
 )
 from abbr_core.acronyms.spelling import britishness
-from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
 from abbr_core.text.mentions import Mentions

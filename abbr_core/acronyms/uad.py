@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from abbr_core.acronyms.bags import note_bags, unit_rows
+from abbr_core.acronyms.bags import note_bags
 from abbr_core.acronyms.inventory import (
     SENSES_FILE,
     Candidates,
@@ -17,7 +17,7 @@ from abbr_core.acronyms.inventory import (
     answers_of,
     questions_of,
 )
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Floats, Ints, unit_rows
 from abbr_core.corpus.hashing import Hashes, hash_strings
 from abbr_core.lexicon.rules import Rules
 from abbr_core.lexicon.variants import long_key

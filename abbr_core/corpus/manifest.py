@@ -13,7 +13,7 @@ from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.folder import MANIFEST, STAGING, Folder
 from abbr_core.corpus.inputs import InputRecord
 from abbr_core.corpus.parts import FORMAT_VERSION
-from abbr_core.errors import UnabbrError
+from abbr_core.errors import check_format_version
 
 PLAN = f"{STAGING}/plan.json"
 
@@ -131,8 +131,8 @@ class Manifest:
     def read(cls, folder: Folder) -> Self | None:
         if (data := folder.read(MANIFEST)) is None:
             return None
-        if folder.decode(MANIFEST, data, _Version).format_version > FORMAT_VERSION:
-            raise UnabbrError(f"{folder}: written by a newer unabbr. Upgrade to use this folder.")
+        version = folder.decode(MANIFEST, data, _Version).format_version
+        check_format_version(str(folder), version, FORMAT_VERSION)
         return folder.decode(MANIFEST, data, cls)
 
     def as_json(self) -> dict[str, Any]:

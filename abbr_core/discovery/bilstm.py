@@ -26,10 +26,9 @@ from abbr_core.lexicon.senses import key_of
 from abbr_core.models.devices import pick_device
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
+from abbr_core.ranker.learnt import KEPT
 from abbr_core.text.mentions import Mentions
 
-KEEP = ""
-"""The lemma, and the form, of "not an abbreviation"."""
 _SHAPE_COUNT = len(SHAPES) + 2
 _ENDING_COUNT = 2048
 _EMBEDDING = 16
@@ -197,7 +196,7 @@ class BiLstm:
         form, lemma = (column.take(chosen) for column in self._answers)
         capital = pc.match_substring_regex(mentions.short, r"^\p{Lu}(\p{Ll}|\.)")
         raised = pc.if_else(pc.utf8_is_lower(form), pc.utf8_capitalize(form), form)
-        kept = pc.equal(lemma, KEEP)
+        kept = pc.equal(lemma, KEPT)
         form = pc.if_else(kept, mentions.short, pc.if_else(capital, raised, form))
         lemma = pc.if_else(kept, mentions.short, lemma)
         return Answers.of_model(self.name, form, lemma, confidence.numpy())

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from abbr_core.arrays import Bools, Floats, Ints
+from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.discovery.clustering import cluster, rows_for
 from abbr_core.discovery.settings import Discovery
 from abbr_core.discovery.vectors import (
@@ -19,7 +19,6 @@ from abbr_core.discovery.vectors import (
     TOPIC_WIDTH,
     Vectors,
     shapes_around,
-    unit,
 )
 from abbr_core.text.mentions import Mentions
 
@@ -40,7 +39,7 @@ class Contexts:
 
     def means(self, mentions: Mentions, width: int) -> Floats:
         """The paper's context vector."""
-        return unit(self._centred[self._vectors.around(mentions, width)].sum(axis=1))
+        return unit_rows(self._centred[self._vectors.around(mentions, width)].sum(axis=1))
 
     def profiles(self, mentions: Mentions) -> Floats:
         """Tells senses apart better: each neighbour and its shape in place, and the topic."""
@@ -49,8 +48,10 @@ class Contexts:
         shapes = np.eye(len(SHAPES) + 2, dtype=np.float32)[shapes_around(mentions, width)]
         placed = np.concatenate([near, _SHAPE_WEIGHT * shapes], axis=2) * _NEARNESS
         far = self._vectors.around(mentions, TOPIC_WIDTH)
-        topic = unit(self._centred[np.where(far > COMMONEST_WORDS, far, -1)].sum(axis=1))
-        return unit(np.concatenate([placed.reshape(len(mentions), -1), _TOPIC_WEIGHT * topic], 1))
+        topic = unit_rows(self._centred[np.where(far > COMMONEST_WORDS, far, -1)].sum(axis=1))
+        return unit_rows(
+            np.concatenate([placed.reshape(len(mentions), -1), _TOPIC_WEIGHT * topic], 1)
+        )
 
 
 class Pool:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from abbr_core.arrays import Floats, Ints
-from abbr_core.discovery.vectors import unit
+from abbr_core.arrays import Floats, Ints, unit_rows
 
 _LARGE = 30
 _ROUNDING = 1e-4
@@ -27,7 +26,7 @@ def _whisper(contexts: Floats, threshold: float, seed: int) -> Ints:
     import networkx
     from chinese_whispers import chinese_whispers
 
-    size, similarity = len(contexts), unit(contexts) @ unit(contexts).T
+    size, similarity = len(contexts), unit_rows(contexts) @ unit_rows(contexts).T
     nearest = np.argsort(-similarity, axis=1, kind="stable")[:, : _MOST_NEIGHBOURS + 1].ravel()
     nodes = np.repeat(np.arange(size), len(nearest) // size)
     linked = (similarity[nodes, nearest] >= threshold) & (nodes != nearest)

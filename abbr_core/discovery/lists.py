@@ -13,11 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from abbr_core.arrays import unit_rows
 from abbr_core.discovery.candidates import Candidate
 from abbr_core.discovery.lemmas import lemma_of
-from abbr_core.discovery.vectors import Vectors, unit
+from abbr_core.discovery.vectors import Vectors
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import key_of
+from abbr_core.lexicon.senses import holds_in_order, key_of
 
 LISTS = pa.schema(
     [
@@ -43,9 +44,8 @@ def abbreviates(short: str, word: str, language: Language) -> bool:
     if word.startswith(letters):
         return word[len(letters) - 1 : len(letters) + 1] not in language.digraphs
     contracts = short == letters and _CONSONANTS.fullmatch(letters[1:])
-    rest = iter(word[1:-1])
     same_ends = (word[0], word[-1]) == (letters[0], letters[-1])
-    return bool(contracts and same_ends and all(letter in rest for letter in letters[1:-1]))
+    return bool(contracts and same_ends and holds_in_order(word[1:-1], letters[1:-1]))
 
 
 def expansion_lists(
@@ -75,7 +75,7 @@ def expansion_lists(
     centred = vectors.centred()
     shorts = vectors.rows([row["short"].lower().removesuffix(".") for row in rows])
     first, last = (vectors.rows([row["form"].split()[at] for row in rows]) for at in (0, -1))
-    similarity = np.einsum("ij,ij->i", centred[shorts], unit(centred[first] + centred[last]))
+    similarity = np.einsum("ij,ij->i", centred[shorts], unit_rows(centred[first] + centred[last]))
     return pa.table([*table.columns[:4], similarity, similarity > least_similarity], LISTS)
 
 

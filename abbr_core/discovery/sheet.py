@@ -13,7 +13,7 @@ from abbr_core.corpus.files import locate, shown
 from abbr_core.corpus.tables import Row, read_table
 from abbr_core.discovery import settled
 from abbr_core.discovery.lemmas import lemma_for
-from abbr_core.errors import UnabbrError
+from abbr_core.errors import UnabbrError, check_format_version
 from abbr_core.languages import get_language
 from abbr_core.languages.protocol import Language
 from abbr_core.training.examples import EXAMPLES
@@ -119,11 +119,8 @@ def _read(path: str, language: Language, encoding: str | None) -> Iterator[tuple
     for row in table.rows:
         place = f"{table.name}, row {row.number}"
         version = re.fullmatch(r"v(\d+)-[0-9a-f]{16}", row["id"].strip())
-        if version and int(version[1]) > FORMAT_VERSION:
-            raise UnabbrError(
-                f"{place}: has format version {version[1]}, and this unabbr reads up to "
-                f"{FORMAT_VERSION}. Upgrade unabbr."
-            )
+        if version:
+            check_format_version(place, int(version[1]), FORMAT_VERSION)
         if (row["form"] + row["lemma"]).strip():
             name = version[0] if version else f"{posixpath.basename(path)}:{row.number}"
             yield _label(name, row, place, language), place

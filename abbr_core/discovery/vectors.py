@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats, Ints, flags
+from abbr_core.arrays import Floats, Ints, flags, unit_rows
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens, tokenize
 from abbr_core.training.word_vectors import Word2VecSettings, train_word_vectors
@@ -83,7 +83,7 @@ class Vectors:
         """Of length 1, and without the direction that all words share, which blurs cosines."""
         centred = self.inputs - self.inputs[:-1].mean(axis=0)
         centred[-1] = 0
-        return unit(centred)
+        return unit_rows(centred)
 
 
 def shapes_around(mentions: Mentions, width: int) -> Ints:
@@ -98,12 +98,6 @@ def shapes_around(mentions: Mentions, width: int) -> Ints:
 def rows_in(vocabulary: pa.StringArray, words: pa.StringArray) -> Ints:
     """Each word's index, or -1."""
     return np.asarray(pc.index_in(words, vocabulary).fill_null(-1).to_numpy())
-
-
-def unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    scaled: Floats = vectors / lengths.clip(min=1e-9)
-    return scaled
 
 
 def _sentences(batches: Iterable[pa.StringArray]) -> Iterator[list[str]]:

@@ -13,7 +13,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from abbr_core.errors import UnabbrError
 from abbr_core.models.checkpoints import open_checkpoint
-from abbr_core.models.devices import best_dtype
+from abbr_core.models.devices import best_attention, best_dtype
 
 
 class Backbone:
@@ -22,10 +22,8 @@ class Backbone:
     def __init__(self, base: str, device: torch.device) -> None:
         self.device, self.dtype = device, best_dtype(device)
         self.lock = threading.Lock()
-        # On CPU, the fused kernel's backward pass takes longer than all of plain attention.
-        attention = "eager" if device.type == "cpu" else "sdpa"
         model, self.tokenizer = open_checkpoint(
-            base, AutoModelForMaskedLM, AutoTokenizer, attn_implementation=attention
+            base, AutoModelForMaskedLM, AutoTokenizer, attn_implementation=best_attention(device)
         )
         model.requires_grad_(False).eval()
         body, decoder = model.base_model, model.get_output_embeddings()

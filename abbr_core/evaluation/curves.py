@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from abbr_core.arrays import Ints
 from abbr_core.errors import UnabbrError
+from abbr_core.evaluation.label_style import LabelStyle
 from abbr_core.evaluation.poleval import Question
 from abbr_core.evaluation.predict import as_poleval, best_pairs
 from abbr_core.evaluation.scores import Pairs, poleval_score
@@ -44,7 +45,7 @@ class Curves:
 
 
 def measure_curves(
-    model: Model, questions: Sequence[Question], expected: Pairs, loose: bool = False
+    model: Model, questions: Sequence[Question], expected: Pairs, style: LabelStyle, loose: bool
 ) -> Curves:
     """Each member answers each question once, and the points are worked out from those answers."""
     if len(questions) != len(expected) or not expected:
@@ -54,7 +55,8 @@ def measure_curves(
     mentions = Mentions.from_contexts(*zip(*questions, strict=True))
 
     def score(answers: Answers) -> float:
-        return poleval_score(as_poleval(best_pairs(answers, mentions)), expected, loose)
+        pairs = style.apply(mentions.short.to_pylist(), best_pairs(answers, mentions))
+        return poleval_score(as_poleval(pairs), expected, loose)
 
     last = model.second if isinstance(model, Cascade) else model
     started = time.process_time()

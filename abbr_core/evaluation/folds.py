@@ -21,6 +21,9 @@ from abbr_core.models.storage import ModelFolder
 from abbr_core.training.examples import MINED, is_mined
 from abbr_core.training.request import TrainRequest, train
 
+_BY_MODELS = ("settled", "teacher")
+"""Another model's answers are to learn from, but never to judge by."""
+
 
 @dataclass(frozen=True)
 class CrossValidation:
@@ -57,8 +60,7 @@ def hold_out(examples: pa.Table, share: float, seed: int = 0) -> tuple[pa.Table,
 def cross_validate(request: TrainRequest, folds: int, loose: bool = False) -> CrossValidation:
     """Trains `folds` models in a temporary folder. `request.output` is not touched."""
     examples = request.examples(splits=None)
-    # A sheet's "settled" rows are an earlier model's answers: to learn from, but never to judge by.
-    labelled = pc.not_equal(examples["strategy"], "settled").fill_null(True).to_numpy()
+    labelled = ~pc.is_in(examples["strategy"], pa.array(_BY_MODELS)).to_numpy()
     fold_of = np.full(len(examples), -1)
     fold_of[labelled] = folds_of(examples.filter(labelled), folds, request.seed)
     answers: list[tuple[str, str]] = []

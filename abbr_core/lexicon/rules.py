@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from abbr_core.corpus.files import Location, shown
 from abbr_core.corpus.tables import read_text
-from abbr_core.errors import UnabbrError
+from abbr_core.errors import UnabbrError, check_format_version
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.variants import long_key, singular_short
 
@@ -157,11 +157,8 @@ def parse_rules(text: str, source: str) -> Rules:
     except (RecursionError, ValueError):
         raise UnabbrError(f"{source}: nested too deeply, or a number is too long. {cure}") from None
     version = document.get("format_version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UnabbrError(
-            f"{source} has format version {version}, and this unabbr reads up to {FORMAT_VERSION}. "
-            "Upgrade unabbr."
-        )
+    if isinstance(version, int):
+        check_format_version(source, version, FORMAT_VERSION)
     if not isinstance(version, int) or not isinstance(document.get("rules"), list):
         raise UnabbrError(f"{source}: expected an object with `format_version` and `rules`. {cure}")
     entries = enumerate(document["rules"], 1)

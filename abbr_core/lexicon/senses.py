@@ -1,5 +1,6 @@
 """A short form's senses, and the format of the lexicons that we write."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag
 from pathlib import Path
@@ -88,6 +89,12 @@ def read_lexicon(path: Path) -> list[Sense]:
             for short in spellings.split(", ")
         ]
     return senses
+
+
+def holds_in_order(text: str, letters: Iterable[str]) -> bool:
+    """Whether the text has all these letters in this order, whatever lies between them."""
+    rest = iter(text)
+    return all(letter in rest for letter in letters)
 
 
 def key_of(short: str) -> str:

@@ -60,6 +60,11 @@ def best_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def best_attention(device: torch.device) -> str:
+    """On CPU, the fused kernel's backward pass takes longer than all of plain attention."""
+    return "eager" if device.type == "cpu" else "sdpa"
+
+
 @dataclass
 class TokenBudget:
     """Cuts rows into batches of like length, and shrinks for good when memory runs out."""

@@ -19,7 +19,7 @@ from fsspec.implementations.local import LocalFileSystem
 from numpy.typing import NDArray
 
 from abbr_core.corpus.files import locate
-from abbr_core.errors import UnabbrError
+from abbr_core.errors import UnabbrError, check_format_version
 
 FORMAT_VERSION = 1
 DESCRIPTION = "model.json"
@@ -43,7 +43,7 @@ class ModelFolder:
         try:
             description = json.loads(fs.cat_file(f"{root}/{DESCRIPTION}"))
             version, _, _ = (description[key] for key in ("format_version", "kind", "language"))
-            newer = version > FORMAT_VERSION
+            check_format_version(place, version, FORMAT_VERSION)
         except OSError as error:
             raise UnabbrError(
                 f"Cannot read {place}. Name a folder that `unabbr train` wrote."
@@ -53,11 +53,6 @@ class ModelFolder:
                 f"{place} does not describe an unabbr model. Name a folder that `unabbr train` "
                 "wrote."
             ) from error
-        if newer:
-            raise UnabbrError(
-                f"{place} has format version {version}, and this unabbr reads up to "
-                f"{FORMAT_VERSION}. Upgrade unabbr."
-            )
         return cls(str(location).rstrip("/"), name or posixpath.basename(root), description)
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from abbr_core.languages import get_language
-from abbr_core.lexicon.senses import key_of
+from abbr_core.lexicon.senses import holds_in_order, key_of
 
 _WORD = re.compile(r"[^\W_]+")
 _STEM = 4
@@ -56,5 +56,4 @@ class Plausibility:
 def _spells(short: str, form: str) -> bool:
     """Whether the form begins as the short form does, and holds all its letters in order."""
     letters, full = "".join(_WORD.findall(short.lower())), form.lower()
-    rest = iter(full)
-    return letters[:1] == full[:1] and all(letter in rest for letter in letters)
+    return letters[:1] == full[:1] and holds_in_order(full, letters)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from abbr_core.languages.protocol import Inflection, Language
-from abbr_core.lexicon.senses import Sense
+from abbr_core.lexicon.senses import Sense, holds_in_order
 from abbr_core.synth.examples import Drafts
 from abbr_core.synth.prose import Prose, Spans
 from abbr_core.synth.settings import Recipe
@@ -54,8 +54,7 @@ def _marks(inflection: Inflection) -> frozenset[str]:
 def _spells(short: str, form: str) -> bool:
     """Whether the short form's letters come in order in the form. An ending may change the last."""
     wanted = [letter for letter in short.lower() if letter.isalpha()]
-    letters = iter(form.lower())
-    return all(letter in letters for letter in wanted[: max(len(wanted) - 1, 1)])
+    return holds_in_order(form.lower(), wanted[: max(len(wanted) - 1, 1)])
 
 
 class Negatives:

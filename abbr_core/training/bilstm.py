@@ -15,7 +15,6 @@ from torch.nn.functional import cross_entropy
 
 from abbr_core.discovery import folder
 from abbr_core.discovery.bilstm import (
-    KEEP,
     Architecture,
     Inputs,
     Inventory,
@@ -30,12 +29,12 @@ from abbr_core.languages import get_language
 from abbr_core.lexicon.senses import key_of
 from abbr_core.models.devices import pick_device
 from abbr_core.models.storage import write_model
-from abbr_core.training.examples import EXAMPLES, mentions_of
+from abbr_core.ranker.learnt import KEPT
+from abbr_core.training.examples import EXAMPLES, SITE_STRATEGIES, mentions_of
 from abbr_core.training.request import TrainRequest
 
 _LOG = logging.getLogger(__name__)
 _LABELLED = ("sheet", "settled", "poleval")
-_OF_SITE = ("sheet", "prefix", "acronym")
 _MOST_TAGS = 31
 _TAGGED_WORDS = 2_000
 _CHUNK = 20_000
@@ -85,7 +84,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     _fit(network.to(pick_device(request.device)), inputs, forms, labelled, settings)
 
     # `expand` trusts a model on these, over its own cautions, so they must be the site's own.
-    of_site = pc.is_in(examples["strategy"], pa.array(_OF_SITE))
+    of_site = pc.is_in(examples["strategy"], pa.array(SITE_STRATEGIES))
     shorts = pc.unique(examples["short"].filter(of_site)).to_pylist()
     description = {
         "architecture": {f.name: getattr(settings, f.name) for f in fields(Architecture)},
@@ -119,7 +118,7 @@ def _learn_vectors(examples: pa.Table, request: TrainRequest) -> Vectors:
 def _answer(short: str, lemma: str, form: str) -> Answer:
     lemma, form = alternatives(lemma)[0], alternatives(form)[0]
     if form == short:
-        return key_of(short), KEEP, KEEP
+        return key_of(short), KEPT, KEPT
     return key_of(short), lemma, form.lower() if lemma.islower() else form
 
 

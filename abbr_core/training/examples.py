@@ -27,6 +27,8 @@ from abbr_core.text.mentions import Mentions
 _COLUMNS = ["id", "source_id", "left", "short", "right", "form", "lemma", "strategy", "split"]
 EXAMPLES = pa.schema([(name, pa.string()) for name in _COLUMNS])
 MINED = "_examples"
+SITE_STRATEGIES = ("sheet", "prefix", "acronym")
+"""Of the examples that come from a site's own sheet, or are simulated for it."""
 
 _TAGGED = re.compile(r"(.*?)<abbrev>\s*(\S.*?)\s*</abbrev>(.*)")
 _READ_ROWS = 1024

@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from abbr_core.acronyms.bags import unit_rows
 from abbr_core.acronyms.exemplars import Exemplars
 from abbr_core.acronyms.inventory import Candidates, Inventory
 from abbr_core.acronyms.note_ranker import Contexts, Profiles
-from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
+from abbr_core.arrays import Bools, Floats, Ints, owners, ranges, unit_rows
 
 _RIDGE = 0.3
 _EXEMPLARS_PER_SENSE, _EXEMPLARS_PER_SHORT = 100, 1_000

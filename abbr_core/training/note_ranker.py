@@ -20,13 +20,12 @@ from abbr_core.acronyms.bags import (
     note_bags,
     text_bags,
     type_hashes,
-    unit_rows,
 )
 from abbr_core.acronyms.exemplars import phrase_counts, weighted
 from abbr_core.acronyms.inventory import SENSES_FILE
 from abbr_core.acronyms.note_ranker import Contexts
 from abbr_core.acronyms.spelling import britishness
-from abbr_core.arrays import Floats
+from abbr_core.arrays import Floats, unit_rows
 from abbr_core.corpus.hashing import hash_strings
 from abbr_core.errors import UnabbrError
 from abbr_core.models.storage import write_model

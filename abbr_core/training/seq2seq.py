@@ -22,7 +22,7 @@ from abbr_core.evaluation.folds import hold_out
 from abbr_core.evaluation.predict import labels_of, predict, questions_of
 from abbr_core.evaluation.scores import poleval_score
 from abbr_core.models.checkpoints import silence_transformers
-from abbr_core.models.devices import best_dtype, pick_device
+from abbr_core.models.devices import best_attention, best_dtype, pick_device
 from abbr_core.models.loading import open_model
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.models.vote import write_vote
@@ -157,7 +157,7 @@ class _Run:
         ]
 
     def _start(self) -> tuple[Any, Any]:
-        attention = "eager" if self.accelerator.device.type == "cpu" else "sdpa"
+        attention = best_attention(self.accelerator.device)
         if self.base:
             model, tokenizer = open_t5(self.base, attn_implementation=attention)
         else:

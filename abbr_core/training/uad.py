@@ -18,10 +18,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.dataset
 
-from abbr_core.acronyms.bags import unit_rows
 from abbr_core.acronyms.evidence import USAGE, Evidence, answered_right, rivals_of, usage_of
 from abbr_core.acronyms.uad import KIND, SenseSpace, Uad, Words
-from abbr_core.arrays import Floats, Ints
+from abbr_core.arrays import Floats, Ints, unit_rows
 from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.hashing import hash_strings
 from abbr_core.corpus.job import ROWS, Job, Output

@@ -102,12 +102,15 @@ def _draw_curves(
     as_json: bool,
 ) -> None:
     from abbr_core.evaluation.curves import measure_curves
+    from abbr_core.evaluation.label_style import LabelStyle
     from runners.curve_chart import write_chart
     from runners.score_report import print_json, print_table
 
     if not svg.lower().endswith(".svg"):
         raise click.UsageError(f"--curves writes SVG, so its name must end in .svg: {svg}")
-    curves = measure_curves(models.load(), questions, expected, loose)
+    curves = measure_curves(
+        models.load(), questions, expected, LabelStyle.of_models(models.names), loose
+    )
     write_chart(curves, svg)
     if as_json:
         print_json(curves)

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
 
+from abbr_core.evaluation.label_style import LabelStyle
 from abbr_core.evaluation.poleval import read_pairs, read_questions, write_pairs
 from abbr_core.evaluation.predict import as_poleval, best_pairs
 from abbr_core.evaluation.scores import poleval_score
@@ -60,7 +61,8 @@ class Bench:
         """A whole model against one ByT5-base, with random weights and true output lengths."""
         model, loading = self.timed(lambda: load_model(self.options.model, self.options.device))
         answers, seconds = self.timed(lambda: model.answer(self.mentions))
-        pairs = best_pairs(answers, self.mentions)
+        style = LabelStyle.of_models([self.options.model])
+        pairs = style.apply(self.mentions.short.to_pylist(), best_pairs(answers, self.mentions))
         print("Votes cast:", dict(Counter(answers.votes["model"].to_pylist())))
         if self.options.output:
             write_pairs(self.options.output, as_poleval(pairs))

@@ -252,7 +252,7 @@ def test_what_we_did_not_write_is_never_deleted(write_notes, out):
         ("data.parquet", "", "not ours"),
         ("_staging/theirs", "", "not ours"),
         ("_manifest.json", "{}", "not ours"),
-        ("_manifest.json", '{"format_version": 99}', "newer unabbr"),
+        ("_manifest.json", '{"format_version": 99}', "Upgrade unabbr"),
     ],
 )
 def test_a_folder_that_is_not_ours_is_refused(name, content, cause, write_notes, out):

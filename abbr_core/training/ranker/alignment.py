@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from abbr_core.lexicon.senses import key_of
+from abbr_core.lexicon.senses import holds_in_order, key_of
 from abbr_core.ranker.learnt import KEPT
 
 
@@ -48,7 +48,6 @@ def _label(piece: str, form: str, lemma: str) -> Label:
 def _likeness(piece: str, words: Sequence[str]) -> float:
     """High where the piece's letters run through the words and begin each of them."""
     key, lower = key_of(piece), [word.lower() for word in words]
-    letters = iter("".join(lower))
-    if not (lower[0].startswith(key[:1]) and all(letter in letters for letter in key)):
+    if not (lower[0].startswith(key[:1]) and holds_in_order("".join(lower), key)):
         return -0.5 * len(words)
     return 1.0 + sum(0.5 if word[0] in key[1:] else -0.5 for word in lower[1:])

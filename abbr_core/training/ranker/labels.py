@@ -21,10 +21,8 @@ from abbr_core.synth.examples import with_sentence_dots
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
-from abbr_core.training.examples import mentions_of
+from abbr_core.training.examples import SITE_STRATEGIES, mentions_of
 from abbr_core.training.ranker.alignment import Label, align
-
-_SITE_STRATEGIES = ("sheet", "prefix")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +65,7 @@ def learn_senses(
     units = [
         LearntSense(short, KEPT, "", 0, False)
         for short, strategy in zip(examples["short"].to_pylist(), strategies, strict=True)
-        if " " not in short or strategy in _SITE_STRATEGIES
+        if " " not in short or strategy in SITE_STRATEGIES
     ]
     splitter = Splitter(Inventory(language, LearntSenses([*known.senses, *dict.fromkeys(units)])))
     labelled = label_pieces(examples, splitter.split(mentions_of(examples)))
@@ -103,7 +101,7 @@ def _without_dictionary(examples: pa.Table) -> tuple[pa.Table, list[LearntSense]
 
 def _is_sites_own(short: str, strategy: str, clinical: bool, language: Language) -> bool:
     """General text must not earn a sense the trust that a clinic's own examples do."""
-    if strategy in _SITE_STRATEGIES:
+    if strategy in SITE_STRATEGIES:
         return True
     if strategy in ("poleval", teacher.STRATEGY):
         return not short.endswith(".")

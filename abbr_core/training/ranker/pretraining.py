@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from abbr_core.arrays import Ints
 from abbr_core.corpus.hashing import Hashes
 from abbr_core.languages.protocol import Language
+from abbr_core.models.devices import best_dtype
 from abbr_core.ranker.features import lemma_features, topic_of, window_of
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms
@@ -121,8 +122,9 @@ def pretrain(
         optimizer, lambda step: min((step + 1) / min(100, steps), 1, 1.5 * (1 - step / steps))
     )
     network, recent = torch_network(weights), []
+    has_bf16 = best_dtype(torch.device("cpu")) == torch.bfloat16
     for step, lesson in zip(range(1, steps + 1), lessons, strict=False):
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_bf16):
             lemma_loss, form_loss = lesson.losses(network)
         optimizer.zero_grad()
         (lemma_loss + form_loss).backward()  # type: ignore[no-untyped-call]
