@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from abbr_core.acronyms.alignment import align
 from abbr_core.acronyms.brackets import Sites, find_sites, used_again
+from abbr_core.acronyms.conventional import conventional_sites
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
@@ -16,6 +17,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens, compose
 
 _WEIGHTS = Weights()
+_CONVENTIONAL_SCORE = 3.0
 # The locants and prefixes of a chemical name belong to it, though no letter stands for them.
 _PLAIN_WORD = re.compile(
     r"(?i)(?<![^\W\d_])(?!(?:alpha|beta|gamma|delta|trans|cis|tert|bis)\b)[^\W\d_]{3,}"
@@ -64,6 +66,9 @@ def find_definitions(
         score, long_first = align(tokens, sites, function_words, weights)
         again &= tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1
         score = np.round(score + again * weights.used_again, 2)
+        for site, first in conventional_sites(tokens, sites) if language.code == "en" else ():
+            if score[site] < _CONVENTIONAL_SCORE or first < long_first[site]:
+                score[site], long_first[site] = max(score[site], _CONVENTIONAL_SCORE), first
         likely = score > 0
         sites, score, long_first = sites.take(likely), score[likely], long_first[likely]
         long_first = _whole_words(tokens, sites, long_first)
@@ -122,6 +127,8 @@ def _is_unbalanced(text: str) -> bool:
 
 def _says_more(short: str, long: str) -> bool:
     """`BSA (BSA0.5)`, `DC vaccine (DC)` and `RAG1 (RAG2)` explain nothing."""
+    if short.endswith(("&lt", "&gt")):  # `(P&lt;0.05)`, in text that came from HTML
+        return False
     if len(long) <= len(short) + 1 or not _IN_WORDS.search(long) or _is_unbalanced(long):
         return False
     if short not in long or len(short) == 1:

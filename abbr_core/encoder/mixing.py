@@ -69,10 +69,12 @@ class Advice:
         if not len(pieces):
             return []
         pairs = self._ranking.pairs
-        found = (self._pairs_of(p).get(x.lower()) for p, x in zip(pieces, lemmas, strict=True))
-        senses = [0 if at is None else pairs.candidates.row[pairs.candidate[at]] for at in found]
-        asked = self.pieces.pieces.take(pieces)
-        rows = self._ranker.form_probabilities(asked, lemmas, np.array(senses))
+        listed = zip(pieces, lemmas, strict=True)
+        found = np.array([self._pairs_of(piece).get(x.lower(), -1) for piece, x in listed])
+        known, chosen = pairs.candidates, pairs.candidate[found]
+        is_fixed = (found >= 0) & (known.form[chosen] != "")
+        asked = self._ranker.places(self.pieces.pieces.take(pieces), lemmas, is_fixed)
+        rows = self._ranker.form_probabilities(asked, lemmas, known.row[chosen] * (found >= 0))
         forms = (map(str.lower, self._ranker.paradigms.of(lemma).forms) for lemma in lemmas)
         return [dict(zip(*pair, strict=False)) for pair in zip(forms, rows, strict=True)]
 

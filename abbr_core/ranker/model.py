@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats, Ints, offsets_of
+from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.languages import get_language
 from abbr_core.lexicon.senses import SETTLED_CONFIDENCE
 from abbr_core.models.protocol import Answers
@@ -108,6 +108,10 @@ class Ranker:
         expectation = network.expectation(network.state(window_of(mentions)), topic_of(mentions))
         fits: Floats = (expectation * network.lemmas(lemma_features(pa.array(lemmas)))).sum(axis=1)
         return fits
+
+    def places(self, pieces: Mentions, lemmas: Sequence[str], is_fixed: Bools) -> Mentions:
+        """Where each piece is inflected: a run of titles is one place."""
+        return self._inflector.places(pieces, lemmas, is_fixed)
 
     def form_probabilities(self, mentions: Mentions, lemmas: Sequence[str], rows: Ints) -> Floats:
         """For each mention, the probability of each of `paradigms.of(lemma).forms`.

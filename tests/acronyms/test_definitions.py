@@ -45,6 +45,8 @@ def written(text, language="en"):
         ("An old electrocardiogram (ECG) was flat.", "ECG", "electrocardiogram"),
         ("Soil held 2,4,6-trinitrotoluene (TNT).", "TNT", "2,4,6-trinitrotoluene"),
         ("It was 7,12-dimethylbenz(a)anthracene (DMBA).", "DMBA", "7,12-dimethylbenz(a)anthracene"),
+        ("Serum thyroxine (T4) was low.", "T4", "thyroxine"),
+        ("They took the drug phencyclidine (PCP).", "PCP", "phencyclidine"),
         ("A three-dimensional (3D) view.", "3D", "three-dimensional"),
         ("Cells make gamma-interferon (IFN-gamma).", "IFN-gamma", "gamma-interferon"),
         (
@@ -73,6 +75,8 @@ def test_finds_a_definition_inside_another():
 @pytest.mark.parametrize(
     "text",
     [
+        "It raised plasma cholesterol (P&lt;0.05).",
+        "We gave desmethyl-estradiol (E2).",
         "(BMI) was high.",
         "We weighed each body. Mass index (BMI) rose.",
         "We weighed each body.Mass index (BMI) rose.",
