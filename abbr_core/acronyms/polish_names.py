@@ -11,7 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
-from abbr_core.languages.polish_agreement import PREPOSITIONS
+from abbr_core.languages.polish_agreement import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 
 Cases = Mapping[str, float]
@@ -29,12 +29,6 @@ _REPORTING = frozenset(
     zaznaczyć wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać
     przypomnieć przypominać szacować prognozować stwierdzić twierdzić zauważyć
     donosić""".split()  # noqa: SIM905
-)
-# A noun of time belongs to the verb, not to the acronym after it: `podał we wtorek GUS`.
-_TIMES = frozenset(
-    """poniedziałek wtorek środa czwartek piątek sobota niedziela styczeń luty marzec kwiecień maj
-    czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
-    raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
 )
 _VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
@@ -58,7 +52,7 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
     kind = language.part_of_speech(previous) if previous.isalpha() else ""
     if kind in _VERBS:
         return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
-    if kind in _NOUNS and language.lemma(previous) not in _TIMES:
+    if kind in _NOUNS and language.lemma(previous) not in TIME_NOUNS:
         # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
         opening = verb_next and (earlier in PREPOSITIONS or not _can_be_subject(previous))
         return _OPEN if opening else _AFTER_NOUN

@@ -13,6 +13,8 @@ from abbr_core.discovery.vectors import rows_in
 from abbr_core.lexicon.senses import key_of
 from abbr_core.synth.draws import salted, uniform
 from abbr_core.synth.prose import Prose, Spans
+from abbr_core.text.guards import are_glosses
+from abbr_core.text.mentions import Mentions
 
 CONTEXT_CHARACTERS = 100
 _SPARE = 2  # drawn beyond the sample's size, since duplicates are dropped later
@@ -50,6 +52,8 @@ def draw(
     windows = Spans(windows.first, np.maximum(windows.stop, spans.stop))
     chances = np.array([_SPARE * settings.sample / c.count for c in candidates])
     counts = dotted | ~np.array([c.dotted_only for c in candidates], bool)[candidate]
+    # `expand` leaves these as they are, whatever a label says.
+    counts &= ~are_glosses(Mentions(prose.tokens, spans.first, spans.stop))
     if not settings.abbreviations:
         # A lone capital is an initial, a vitamin or a numeral, whatever its small letter is.
         lone = prose.matches(r"^\p{Lu}$")[prose.tokens.type_id[bare.first]]

@@ -62,6 +62,7 @@ class English:
     clinical_stems = ""
     prepositions: frozenset[str] = frozenset()
     magnitudes: frozenset[str] = frozenset()
+    approximators: frozenset[str] = frozenset()
     function_words = frozenset(_PARTS_OF_SPEECH)
     number_words = frozenset(
         """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
@@ -109,6 +110,9 @@ class English:
         return frozenset()
 
     def is_first_name(self, word: str) -> bool:
+        return False
+
+    def may_take_genitive(self, earlier: str, word: str) -> bool:
         return False
 
     def dictionary_senses(self, short: str) -> Sequence[Sense]:

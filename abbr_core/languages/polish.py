@@ -1,11 +1,16 @@
 """Polish: Morfeusz, our lexicon, and word counts that settle what Morfeusz leaves open."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
-from abbr_core.languages.polish_agreement import PREPOSITIONS, agreeing_tags
+from abbr_core.languages.polish_agreement import (
+    GENITIVE_VERBS,
+    PREPOSITIONS,
+    TIME_NOUNS,
+    agreeing_tags,
+)
 from abbr_core.languages.polish_inflection import inflections, nominal_tags
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
@@ -37,6 +42,10 @@ class Polish:
         piętnaście dwadzieścia trzydzieści czterdzieści pięćdziesiąt sto stu dwieście trzysta
         pięćset pół półtora kilka kilku kilkanaście kilkunastu kilkadziesiąt kilkudziesięciu
         kilkaset kilkuset parę paru""".split()  # noqa: SIM905
+    )
+    approximators = frozenset(
+        """aż blisko jedynie nawet niemal niespełna ponad prawie przeszło średnio tylko zaledwie
+        < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
 
     @cached_property
@@ -78,6 +87,20 @@ class Polish:
 
     def is_first_name(self, word: str) -> bool:
         return any(reading.is_first_name for reading in analyse(word))
+
+    def may_take_genitive(self, earlier: str, word: str) -> bool:
+        return earlier.lower() == "nie" or self._takes_genitive(word)
+
+    @cached_property
+    def _takes_genitive(self) -> Callable[[str], bool]:
+        @lru_cache(maxsize=1 << 14)
+        def takes_genitive(word: str) -> bool:
+            reading = None if word in self.function_words else self._likeliest(word)
+            if reading is None or reading.lemma in TIME_NOUNS:
+                return False
+            return reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS
+
+        return takes_genitive
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         return inflections(lemma)

@@ -9,7 +9,7 @@ PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
     word: cases
     for words, cases in [
         ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
-        ("powyżej poniżej podczas około ok ds ws nt", {"gen": 1.0}),
+        ("powyżej poniżej podczas koło około ok ds ws nt", {"gen": 1.0}),
         ("przez poprzez", {"acc": 1.0}),
         ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
         ("przy", {"loc": 1.0}),
@@ -22,6 +22,16 @@ PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
     for word in words.split()
 }
 """The cases that each governs, and how often it governs each before a name."""
+# A noun of time belongs to the verb, not to what comes after it: `podał we wtorek GUS`.
+TIME_NOUNS = frozenset(
+    """poniedziałek wtorek środa czwartek piątek sobota niedziela styczeń luty marzec kwiecień maj
+    czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
+    raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
+)
+GENITIVE_VERBS = frozenset(
+    """brakować chcieć domagać dotyczyć oczekiwać potrzebować sięgać sięgnąć szukać udzielić
+    udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
+)
 
 _Forms = frozenset[tuple[str, str]]
 _CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
@@ -51,7 +61,8 @@ _AT_TIMES_ORDERED = frozenset(
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
 _LABELS = frozenset({"numer", "pozycja", "litera"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
-_NUMBERED = _SUBDIVISIONS | {"artykuł", "rozdział", "tom", "część", "rysunek", "rycina", "tabela"}
+_PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
+_NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
 _LANGUAGES = frozenset(
     {"angielski", "arabski", "chiński", "francuski", "grecki", "hebrajski", "hiszpański"}
     | {"japoński", "łaciński", "niemiecki", "rosyjski", "ukraiński", "włoski"}
@@ -59,15 +70,17 @@ _LANGUAGES = frozenset(
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
-    after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED))
+    after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT))
     if preposition in ("z", "od") and lemma in _LANGUAGES:
         return (":sg:gen:m",)  # `z ang.` leaves `języka` unsaid
-    if lemma == "dzień" and numeral == Numeral.NUMBERED and not preposition:
+    if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):
         return (":sg:gen",)  # a date
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
         is_apposed = lemma in (_SUBDIVISIONS if after_number else () if preposition else _LABELS)
         if is_apposed:
             return (":sg:nom",)
+        if Numeral.DEPENDENT in numeral and not after_number and lemma in _PROVISIONS:
+            return (":sg:gen",)  # `przepis art. 5`
         forms, preposition = _SINGULAR, "" if after_number else preposition
     elif (
         lemma == "godzina" and Numeral.NUMBERED in numeral and Numeral.PER not in numeral
@@ -85,19 +98,28 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
         forms = frozenset(governed) or forms
-    return () if forms == _ANY else tuple(f":{number}:{case}" for number, case in sorted(forms))
+    if forms == _ANY:
+        return ()
+    # `złotych` is also an accusative of men, which no unit has.
+    genders = {("pl", "acc"): (":m2", ":m3", ":f", ":n")} if is_unit and after_number else {}
+    return tuple(f":{n}:{c}{g}" for n, c in sorted(forms) for g in genders.get((n, c), [""]))
 
 
 def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     counted = next((forms for kind, forms in _COUNTED.items() if kind in numeral), _SINGULAR)
+    # A verb that governs a case other than these is too rare to guess at.
+    is_free = not preposition and Numeral.DEPENDENT not in numeral
+    cases = ("nom", "acc") if is_free and Numeral.MANY not in numeral else ("nom", "gen", "acc")
+    if Numeral.ONE in numeral and is_free and lemma not in _ORDERED | _AT_TIMES_ORDERED:
+        return _forms("sg", cases)
     if not numeral & (Numeral.FEW | Numeral.MANY):
         return counted
     if lemma in _ORDERED or (lemma == "rok" and Numeral.LARGE in numeral):
         return _SINGULAR
     if lemma == "rok":
         return counted | _SINGULAR
-    if not preposition:  # a verb that governs another case is too rare to guess at
-        return counted & _forms("pl", ("nom", "gen", "acc"))
+    if not preposition:
+        return counted & _forms("pl", cases)
     if lemma == "metr" and preposition == "na":  # `wylądował na 122 m`
         return counted | _forms("sg", ("loc",))
     may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in (

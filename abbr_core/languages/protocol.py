@@ -31,6 +31,8 @@ class Numeral(IntFlag):
     """It may be a year."""
     NUMBERED = auto()
     """A number follows the mention, whether or not one goes before."""
+    DEPENDENT = auto()
+    """The word before the mention, or before its number, may take the genitive."""
     UNCOUNTED = auto()
     """No number at all, before an acronym, which then names one thing."""
 
@@ -62,6 +64,10 @@ class Language(Hashable, Protocol):
         """Those of `number_words` that govern a unit as nouns do, such as thousand."""
 
     @property
+    def approximators(self) -> frozenset[str]:
+        """Words that can stand between a preposition and a number, such as nearly."""
+
+    @property
     def clinical_stems(self) -> str:
         """A pattern that finds clinicians' words in lower case; empty to take no note as theirs."""
 
@@ -89,6 +95,9 @@ class Language(Hashable, Protocol):
         """Every tag that a word can have as a noun or adjective; may be empty."""
 
     def is_first_name(self, word: str) -> bool: ...
+
+    def may_take_genitive(self, earlier: str, word: str) -> bool:
+        """Whether a word can govern that case, as a noun or a negated verb can."""
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""

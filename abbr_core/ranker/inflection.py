@@ -21,7 +21,7 @@ from abbr_core.ranker.features import (
 from abbr_core.ranker.learnt import KEPT
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
-from abbr_core.text.government import numerals_of, prepositions_of
+from abbr_core.text.government import government_of
 from abbr_core.text.mentions import Mentions
 
 _FEW_READINGS = 2
@@ -110,9 +110,8 @@ class Inflector:
 
     def possible_forms(self, mentions: Mentions, lemmas: pa.StringArray) -> Ints:
         """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
-        numerals = numerals_of(mentions, self.language).tolist()
         initials = mentions.tokens.initials(mentions.first).tolist()
-        governed = lemmas.to_pylist(), numerals, prepositions_of(mentions, self.language), initials
+        governed = lemmas.to_pylist(), *government_of(mentions, self.language), initials
         return np.array(list(map(self.paradigms.after, *governed)), np.int8).reshape(-1, MAX_TAGS)
 
     def questions(

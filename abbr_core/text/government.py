@@ -13,7 +13,28 @@ _ZERO = ord("0")
 _REACH = 5
 
 
-def numerals_of(mentions: Mentions, language: Language) -> Ints:
+def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
+    """Each mention's `Numeral`, and the preposition before it or its number; empty if none."""
+    tokens, numerals = mentions.tokens, _numerals_of(mentions, language)
+    governor = _governors_of(mentions, language)
+    words = pc.utf8_lower(tokens.spellings(governor))
+    is_dotted = tokens.initials(governor + 1) == ord(".")
+    is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
+    governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
+
+    # Looking a word up is slow, and only matters where the number leaves the case open.
+    is_open = ((numerals & (Numeral.ONE | Numeral.FEW)) != 0) | (numerals == Numeral.NUMBERED)
+    is_open &= ~(governs | is_dotted | tokens.opens_line(governor + 1))
+    is_open &= tokens.kinds(governor) == WORD
+    rows = np.flatnonzero(is_open)
+    earlier = Mentions(tokens, governor[rows], governor[rows] + 1).neighbours(1, 0)[:, 0]
+    pairs = tokens.spellings(earlier).to_pylist(), words.take(rows).to_pylist()
+    takes_genitive = np.fromiter(map(language.may_take_genitive, *pairs), bool, len(rows))
+    numerals[rows[takes_genitive]] |= Numeral.DEPENDENT
+    return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
+
+
+def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     tokens = mentions.tokens
     third, second, last, following = mentions.neighbours(3, 1).T
     is_number, length = tokens.kinds(last) == NUMBER, tokens.end[last] - tokens.start[last]
@@ -49,12 +70,14 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     is_numbered = tokens.kinds(following) == NUMBER
     # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
     is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
+    is_lettered = tokens.glued[last] & (tokens.kinds(last) == WORD)  # `ust. 2a pkt 2`
+    numerals |= Numeral.ORDINAL * (is_numbered & is_lettered & (tokens.kinds(second) == NUMBER))
     numerals |= Numeral.NUMBERED * is_numbered
     return numerals
 
 
-def prepositions_of(mentions: Mentions, language: Language) -> list[str]:
-    """The one that stands before each mention, or before its number; empty where none does."""
+def _governors_of(mentions: Mentions, language: Language) -> Ints:
+    """The token before each mention, past its number and a word such as `ponad`."""
     tokens, before = mentions.tokens, mentions.neighbours(_REACH, 0)[:, ::-1]
     is_number = tokens.kinds(before) == NUMBER
     is_number[:, :2] |= is_any(tokens.initials(before[:, :2]), "IVX") & (
@@ -62,13 +85,10 @@ def prepositions_of(mentions: Mentions, language: Language) -> list[str]:
     )
     passed = is_number | (is_any(tokens.initials(before), ".-–") & tokens.glued[before])
     passed[:, -1] = False
-    governor = before[np.arange(len(before)), passed.argmin(axis=1)]
-    words = pc.utf8_lower(tokens.spellings(governor))
-    is_dotted = tokens.initials(governor + 1) == ord(".")
-    is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
-    governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
-    prepositions: list[str] = pc.if_else(governs, words, "").to_pylist()
-    return prepositions
+    rows, place = np.arange(len(before)), passed.argmin(axis=1)
+    hedges = is_among(tokens.spellings(before[rows, place]), language.approximators)
+    governors: Ints = before[rows, place + (hedges & (place > 0) & (place < _REACH - 1))]
+    return governors
 
 
 def heads_of(mentions: Mentions) -> list[tuple[str, str]]:

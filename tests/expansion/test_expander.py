@@ -50,6 +50,12 @@ To akt z dnia 5 maja 1964 r. – Kodeks pracy. | To akt z dnia 5 maja 1964 roku 
 Dn. 2 czerwca 2020 r. zapadł wyrok. | Dnia 2 czerwca 2020 roku zapadł wyrok.
 To słowo pochodzi z ang. i znaczy smok. | To słowo pochodzi z angielskiego i znaczy smok.
 Ceny wzrosły o 3 proc. r./r. w maju. | Ceny wzrosły o 3 procent rok do roku w maju.
+Ewakuowano blisko 4 tys. osób. | Ewakuowano blisko 4 tysiące osób.
+To pomoc dla ponad 2 tys. osób. | To pomoc dla ponad 2 tysięcy osób.
+Przepis art. 78 stosuje się, np. tutaj. | Przepis artykułu 78 stosuje się, na przykład tutaj.
+O tym mowa w ust. 2a pkt 2. | O tym mowa w ustępie 2a punkt 2.
+Zapłacił 154 zł za bilet. | Zapłacił 154 złote za bilet.
+To koniec ustawy. Art. 7. Kto kradnie. | To koniec ustawy. Artykuł 7. Kto kradnie.
 Pacjent przyjął 5mg leku i.v. | Pacjent przyjął 5 miligramów leku dożylnie.
 Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
 """

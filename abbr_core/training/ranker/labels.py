@@ -113,5 +113,6 @@ def _only_form(lemma: str, seen: Counter[str], language: Language) -> str:
     if lemma == KEPT:
         return ""
     possible = {inflection.form.lower() for inflection in language.inflections(lemma)}
-    inflects = len(possible) > 1 and any(form.lower() in possible for form in seen)
-    return "" if inflects else seen.most_common(1)[0][0]
+    usual = seen.most_common(1)[0][0]
+    shown = seen if len(possible) > 1 else [usual]
+    return "" if any(form.lower() in possible for form in shown) else usual

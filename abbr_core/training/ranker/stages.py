@@ -180,7 +180,8 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
         taught = Exercises(pieces, inventory, inflector, counted=False)
     if is_tuned:
         settings = replace(settings, teacher_network_rate=0)
-    tune_own(weights, Exercises(labelled, inventory, inflector), settings, random, taught)
+    exercises = Exercises(labelled, inventory, inflector)
+    tune_own(weights, exercises, settings, random, taught, start.temperature)
     return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)
 
 

@@ -70,11 +70,13 @@ class Exercises:
     def __len__(self) -> int:
         return len(self.right_tags)
 
-    def loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
-        sense_loss = self._sense_loss(network, batch, general)
+    def loss(self, network: Network, batch: Ints, general: bool, temperature: float = 1) -> Tensor:
+        sense_loss = self._sense_loss(network, batch, general, temperature)
         return (sense_loss + self._form_loss(network, batch)) / len(batch)
 
-    def _sense_loss(self, network: Network, batch: Ints, general: bool) -> Tensor:
+    def _sense_loss(
+        self, network: Network, batch: Ints, general: bool, temperature: float
+    ) -> Tensor:
         lengths = self.offsets[batch + 1] - self.offsets[batch]
         chosen, piece = ranges(self.offsets[batch], lengths), owners(lengths)
         pairs, right = self.pairs.take(chosen), self.right[chosen]
@@ -94,7 +96,7 @@ class Exercises:
             return torch.from_numpy(cells)
 
         table = scores.new_zeros(len(batch), lengths.max())
-        table[piece, pairs.place] = scores
+        table[piece, pairs.place] = scores / temperature
         return marginal_loss(table, grid(allowed), grid(right))[grid(right).any(1)].sum()
 
     def _form_loss(self, network: Network, batch: Ints) -> Tensor:
@@ -135,13 +137,17 @@ def tune_own(
     exercises: Exercises,
     tuning: Tuning,
     random: np.random.Generator,
-    taught: Exercises | None = None,
+    taught: Exercises | None,
+    temperature: float,
 ) -> None:
-    """A teacher's examples, `taught`, are many enough to move the network too."""
+    """A teacher's examples, `taught`, are many enough to move the network too.
+
+    A calibrated model learns through its `temperature`, or it would doubt all that it is taught.
+    """
     rates = {
-        "local": tuning.local_rate,
-        "words": tuning.words_rate,
-        "senses": tuning.senses_rate,
+        "local": tuning.local_rate * temperature,
+        "words": tuning.words_rate * temperature,
+        "senses": tuning.senses_rate * temperature,
         "forms": tuning.forms_rate,
     }
     if taught:
@@ -154,9 +160,11 @@ def tune_own(
     shares = iter(np.array_split(np.concatenate([np.zeros(0, int), *order]), len(batches)))
 
     def loss(batch: Ints) -> Tensor:
-        total = exercises.loss(network, batch, general=False) * len(batch)
+        total = exercises.loss(network, batch, False, temperature) * len(batch)
         if taught and len(share := next(shares)):
-            total += taught.loss(network, share, general=False) * len(share) * tuning.teacher_weight
+            total += (
+                taught.loss(network, share, False, temperature) * len(share) * tuning.teacher_weight
+            )
         return total
 
     _descend(optimizer, loss, batches)
