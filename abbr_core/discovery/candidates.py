@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from abbr_core.discovery.settings import Discovery
 from abbr_core.errors import UnabbrError
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import key_of
+from abbr_core.lexicon.senses import VOWELS, key_of
 
 LIKELY = 0.5
-_VOWEL = re.compile("[aąeęioóuy]", re.IGNORECASE)
+_VOWEL = re.compile(f"[{VOWELS}]", re.IGNORECASE)
 _ROMAN = re.compile("X{0,3}(IX|IV|V?I{0,3})", re.IGNORECASE)
 
 CANDIDATES = pa.schema(

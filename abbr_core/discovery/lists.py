@@ -18,7 +18,7 @@ from abbr_core.discovery.candidates import Candidate
 from abbr_core.discovery.lemmas import lemma_of
 from abbr_core.discovery.vectors import Vectors
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import holds_in_order, key_of
+from abbr_core.lexicon.senses import VOWELS, holds_in_order, key_of
 
 LISTS = pa.schema(
     [
@@ -33,7 +33,7 @@ LISTS = pa.schema(
 
 _LEAST_PAIR_COUNT = 3
 _MOST_PAIRS = 30
-_CONSONANTS = re.compile("[^aąeęioóuy]+")
+_CONSONANTS = re.compile(f"[^{VOWELS}]+")
 
 
 def abbreviates(short: str, word: str, language: Language) -> bool:

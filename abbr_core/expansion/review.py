@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import SenseIndex, lexicon_of
-from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, Cue, Sense, key_of
+from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, VOWELS, Cue, Sense, key_of
 
 
 class Verdict(NamedTuple):
@@ -54,7 +54,10 @@ class Review:
         return bare.islower() and not (self._is_taught(written) or is_word(bare))
 
     def _is_word_and_dot(self, written: str) -> bool:
-        return len(written) > 2 and written.endswith(".") and self._language.is_word(written[:-1])
+        """The analyser lists grunts such as `br`, which end no sentence of a note."""
+        word = written.removesuffix(".")
+        has_vowel = any(letter in VOWELS for letter in word.lower())
+        return word != written and len(word) > 1 and has_vowel and self._language.is_word(word)
 
     def _settled(self, written: str, cues: int, clinical: bool) -> Sense | None:
         senses = [s for s in self._lexicon.spelt(written) if s.settled_in(clinical) & cues]

@@ -29,6 +29,8 @@ NUMERIC_CUES = (
     Cue.AFTER_NUMBER | Cue.AFTER_YEAR | Cue.AFTER_ROMAN | Cue.AFTER_SLASH | Cue.BEFORE_NUMBER
 )
 
+VOWELS = "aąeęioóuy"
+
 SETTLED_CONFIDENCE = 0.99
 """Of a sense that its cues leave without a rival."""
 

@@ -15,7 +15,7 @@ from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.corpus.hashing import Hashes, hash_strings
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of, outline_of, outlines_of, rough_outline, spells
-from abbr_core.lexicon.senses import key_of
+from abbr_core.lexicon.senses import VOWELS, key_of
 from abbr_core.ranker.features import lemma_features, traits_of
 from abbr_core.ranker.learnt import KEPT, LearntSenses
 
@@ -23,7 +23,6 @@ OTHER, KEEP = 0, 1
 """The first two candidates of every short form: "none of these", and "not an abbreviation"."""
 
 _BY_PREFIX, _BY_LETTERS = 40, 12
-_VOWELS = "aąeęioóuy"
 
 
 @dataclass
@@ -185,7 +184,7 @@ def _facts_of_lemma(candidate: Candidate, key: str, frequency: int) -> list[floa
     return [
         *(source in candidate.sources for source in _SOURCES),
         is_prefix,
-        bool(rest) and rest[0] in _VOWELS and key[-1:] not in _VOWELS,
+        bool(rest) and rest[0] in VOWELS and key[-1:] not in VOWELS,
         bool(lemma) and not is_prefix and lemma[-1] == key[-1:],
         min(len(rest), 10) / 5,
         math.log1p(frequency) / 5,
@@ -206,8 +205,8 @@ def _facts_of_short(written: str, is_word: bool, is_common: bool) -> list[float]
         len(key) == 1,
         len(key) == 2,
         len(key) > 3,
-        key[-1:] in _VOWELS,
-        not any(letter in _VOWELS for letter in key),
+        key[-1:] in VOWELS,
+        not any(letter in VOWELS for letter in key),
         "." in written.rstrip("."),
     ]
 

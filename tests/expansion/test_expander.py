@@ -57,6 +57,9 @@ O tym mowa w ust. 2a pkt 2. | O tym mowa w ustępie 2a punkt 2.
 Zapłacił 154 zł za bilet. | Zapłacił 154 złote za bilet.
 To koniec ustawy. Art. 7. Kto kradnie. | To koniec ustawy. Artykuł 7. Kto kradnie.
 Pacjent przyjął 5mg leku i.v. | Pacjent przyjął 5 miligramów leku dożylnie.
+Ruszy 1 lipca br. Wówczas zdrożeje. | Ruszy 1 lipca bieżącego roku. Wówczas zdrożeje.
+(t.j. Dz.U. poz. 12 ze zm.) | (tekst jednolity Dziennik Ustaw pozycja 12 ze zmianami)
+Szczyt ma 2499 m n.p.m. | Szczyt ma 2499 metrów nad poziomem morza.
 Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
 """
 
