@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import CLOSERS, OPENERS, Layout, Sites, begins_with
+from abbr_core.acronyms.brackets import CLOSERS, OPENERS, Layout, Sites
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, is_any, offsets_of, owners, ranges
+from abbr_core.text.cues import is_among
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
 
 IMPOSSIBLE = -1000.0
@@ -34,6 +35,7 @@ _GENERIC = (
     "ions", "isoform", "level", "levels", "line", "method", "mice", "patients", "protein",
     "proteins", "rats", "scale", "score", "subunit", "syndrome", "system", "technique", "test",
 )  # fmt: skip
+_JOINTS = frozenset({",", "and", "or", "i", "oraz", "lub"})
 _VOWELS, _PREFIX_ENDS = "aeiou", "oyi"
 _NEWLINES, _APOSTROPHES = "\r\n", "'’"
 _LAST_MARKS = "+."
@@ -187,10 +189,11 @@ def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Wei
     cost = np.zeros(len(token))
     apart = ~tokens.glued[token + 1]
     commas = np.flatnonzero((first == ord(",")) & apart)
-    ends_item = begins_with(
-        CLOSERS, tokens, token[commas] - 1
-    )  # `one name (ON), another name (AN)`
-    cost[commas] = np.where(ends_item, w.skip_possible_end, w.skip_comma)
+    cost[commas] = w.skip_comma
+    # `one name (ON), another name (AN)`, or with `and` for the comma.
+    ends = np.flatnonzero(is_any(first, CLOSERS))
+    joints = is_among(tokens.spellings(token[ends] + 1), _JOINTS)
+    cost[ends[joints]] = w.skip_end_of_item
     cost[(first == ord(":")) & apart] = w.skip_possible_end
     cost[(is_any(first, _BARRIERS) & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
 

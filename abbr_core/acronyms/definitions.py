@@ -22,6 +22,8 @@ _CONVENTIONAL_SCORE = 3.0
 _PLAIN_WORD = re.compile(
     r"(?i)(?<![^\W\d_])(?!(?:alpha|beta|gamma|delta|trans|cis|tert|bis)\b)[^\W\d_]{3,}"
 )
+_LOCANT = re.compile(r"(?:[\d,']+|[NOSDL])-")
+_PLAIN_SHORT, _WORDS = re.compile(r"[A-Za-z][a-z]{2,}"), re.compile(r"\w+")
 _PARTS = re.compile(r"[\s()\[\],]")
 _NOT_A_PREFIX = re.compile(r"\.$|[A-Z]{2}s?\)")
 _IN_WORDS = re.compile(r"[a-zß-ž]{3}|[^\W\d]{3}[\s-]+[^\W\d]{3}|[^\W\d]{8}")
@@ -105,6 +107,8 @@ def _whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
         if _NOT_A_PREFIX.search(prefix):
             continue
         chemical = not _PLAIN_WORD.search(prefix) or (prefix[0].isdigit() and "," in prefix)
+        # `N-nitroso-N-methylurea` has a locant on both sides of the cut.
+        chemical |= all(_LOCANT.match(tokens.text, tokens.start[side]) for side in (start, at))
         if chemical or _unclosed(tokens, at, stop):
             first[site] = start
     # `type 2 diabetes`: a lone letter or number needs the word that it counts.
@@ -131,6 +135,8 @@ def _says_more(short: str, long: str) -> bool:
         return False
     if len(long) <= len(short) + 1 or not _IN_WORDS.search(long) or _is_unbalanced(long):
         return False
+    if _PLAIN_SHORT.fullmatch(short) and short.lower() in _WORDS.findall(long.lower()):
+        return False  # `group (Group 2)`
     if short not in long or len(short) == 1:
         return True
     extends = long.startswith(short) and short.isupper() and " " not in long

@@ -28,6 +28,7 @@ class Weights:
     skip_in_brackets: float = -0.9
     skip_comma: float = -1.4
     skip_possible_end: float = -3.0
+    skip_end_of_item: float = -2.0
     drop_capital: float = -3.8
     drop_small_letter: float = -3.8
     drop_digit: float = -2.1

@@ -45,6 +45,7 @@ def written(text, language="en"):
         ("An old electrocardiogram (ECG) was flat.", "ECG", "electrocardiogram"),
         ("Soil held 2,4,6-trinitrotoluene (TNT).", "TNT", "2,4,6-trinitrotoluene"),
         ("It was 7,12-dimethylbenz(a)anthracene (DMBA).", "DMBA", "7,12-dimethylbenz(a)anthracene"),
+        ("Rats got N-nitroso-N-methylurea (NMU).", "NMU", "N-nitroso-N-methylurea"),
         ("Serum thyroxine (T4) was low.", "T4", "thyroxine"),
         ("They took the drug phencyclidine (PCP).", "PCP", "phencyclidine"),
         ("A three-dimensional (3D) view.", "3D", "three-dimensional"),
@@ -61,6 +62,10 @@ def written(text, language="en"):
 )
 def test_finds_one_definition(text, short, long):
     assert pairs(text) == [(short, long)]
+
+
+def test_a_long_form_does_not_run_back_over_the_item_before_it():
+    assert pairs("We took turbulence onset (TO) and slope (TS).") == [("TO", "turbulence onset")]
 
 
 def test_finds_a_definition_inside_another():
@@ -84,6 +89,7 @@ def test_finds_a_definition_inside_another():
         "It rose in twelve patients (n = 12) at baseline (P < 0.05).",
         "The protein (gene product) was made in Boston (USA).",
         "Both RAG1 (RAG2) and the DC vaccine (DC) failed.",
+        "The sham-operated group (Sham) and a second group (Group 2) lived.",
         "",
         "()[]",
     ],
