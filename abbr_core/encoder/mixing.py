@@ -17,14 +17,14 @@ from abbr_core.ranker.pieces import Pieces
 from abbr_core.text.mentions import Mentions
 
 # Neither side may veto: what it does not list, or all but rules out, counts as this likely.
-_LEMMA_FLOOR, _FORM_FLOOR = 1e-4, 1e-2
+_LEMMA_FLOOR, _FORM_FLOOR = 1e-3, 1e-2
 
 
 class Mix(NamedTuple):
     """Each is the power that a probability is raised to."""
 
-    members_lemma: float = 0.6
-    ranker_lemma: float = 0.45
+    members_lemma: float = 0.55
+    ranker_lemma: float = 0.65
     members_form: float = 0.6
     ranker_form: float = 0.4
 

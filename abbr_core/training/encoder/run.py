@@ -39,14 +39,14 @@ _LEXICAL_COUNT = 3
 @dataclass(frozen=True)
 class EncoderSettings(Shape):
     members: int = 3
-    epochs: int = 2
+    epochs: int = 4
     """With 0, only pre-training is done: the result is a `--base` for other runs."""
-    learning_rate: float = 4e-4
+    learning_rate: float = 5e-4
     pretrain_rows: int = 12000
     pretrain_learning_rate: float = 5e-4
     ranker: str | None = None
     """A ranker that answers what it is sure of, and whose scores count beside the members'."""
-    escalate_below: float = 0.98
+    escalate_below: float = 0.9
     mix: tuple[float, ...] = tuple(Mix())
     """The weights of the members and of the ranker, for the lemma and then for the form."""
 
