@@ -34,7 +34,7 @@ _ADVICE_MENTIONS = 2048
 _CHUNK_MENTIONS = {"cpu": 512, "cuda": 8192}
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 32768}
 # Once the members so far and the ranker are this sure of lemma and form, no more are asked.
-_SETTLED = 0.97
+_SETTLED = 0.9
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ class LabelStyle:
         lemmas: _Votes = defaultdict(Counter)
         for short, answer, label in zip(shorts, answers, labels, strict=True):
             (form, lemma), (its_form, its_lemma) = map(str.lower, answer), map(str.lower, label)
-            same_form = form in alternatives(its_form)
+            same_form = not {form, form.removesuffix(".")}.isdisjoint(alternatives(its_form))
             if same_form:
                 forms[_key(short, form)][its_form] += 1
             if same_form or lemma in alternatives(its_lemma):

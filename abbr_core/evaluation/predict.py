@@ -6,6 +6,8 @@ import pyarrow as pa
 
 from abbr_core.evaluation.poleval import Question, as_poleval_spaces
 from abbr_core.evaluation.scores import Pairs
+from abbr_core.evaluation.wider_phrases import WiderPhrase
+from abbr_core.languages import get_language
 from abbr_core.models.protocol import Answers, Model
 from abbr_core.text.mentions import Mentions
 
@@ -13,6 +15,16 @@ _BATCH_ROWS = 8192
 
 
 def predict(model: Model, questions: Sequence[Question]) -> Pairs:
+    language = get_language(model.language)
+    found = (WiderPhrase.around(question, language) for question in questions)
+    wider = {row: phrase for row, phrase in enumerate(found) if phrase}
+    pairs = _answers(model, [*questions, *(phrase.question for phrase in wider.values())])
+    for (row, phrase), whole in zip(wider.items(), pairs[len(questions) :], strict=True):
+        pairs[row] = phrase.corrected(pairs[row], whole, language)
+    return pairs[: len(questions)]
+
+
+def _answers(model: Model, questions: Sequence[Question]) -> Pairs:
     return [
         pair
         for mentions in _batches(questions)

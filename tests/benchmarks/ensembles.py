@@ -6,13 +6,14 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import torch
 from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
 
 from abbr_core.evaluation.label_style import LabelStyle
 from abbr_core.evaluation.poleval import read_pairs, read_questions, write_pairs
-from abbr_core.evaluation.predict import as_poleval, best_pairs
+from abbr_core.evaluation.predict import as_poleval, best_pairs, predict
 from abbr_core.evaluation.scores import poleval_score
 from abbr_core.models.devices import best_dtype, pick_device
 from abbr_core.models.loading import load_model, open_model
@@ -60,10 +61,18 @@ class Bench:
     def accurate(self):
         """A whole model against one ByT5-base, with random weights and true output lengths."""
         model, loading = self.timed(lambda: load_model(self.options.model, self.options.device))
-        answers, seconds = self.timed(lambda: model.answer(self.mentions))
+        votes = Counter()
+
+        def answer(mentions):
+            answers = model.answer(mentions)
+            votes.update(answers.votes["model"].to_pylist())
+            return answers
+
+        counting = SimpleNamespace(language=model.language, answer=answer)
+        pairs, seconds = self.timed(lambda: predict(counting, self.questions))
         style = LabelStyle.of_models([self.options.model])
-        pairs = style.apply(self.mentions.short.to_pylist(), best_pairs(answers, self.mentions))
-        print("Votes cast:", dict(Counter(answers.votes["model"].to_pylist())))
+        pairs = style.apply(self.mentions.short.to_pylist(), pairs)
+        print("Votes cast:", dict(votes))
         if self.options.output:
             write_pairs(self.options.output, as_poleval(pairs))
         self.report(f"{model.name} (loaded in {loading:.0f} s)", pairs, seconds)
