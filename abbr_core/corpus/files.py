@@ -63,6 +63,10 @@ def suffixes(location: Location) -> tuple[str, str]:
     return _last_suffixes(dot + ending)
 
 
+def is_compressed(uri: str) -> bool:
+    return uri[uri.rfind(".") :].lower() in _DECOMPRESSORS
+
+
 @lru_cache
 def _last_suffixes(ending: str) -> tuple[str, str]:
     *_, before, last = "", "", *ending.lower().split(".")[1:]

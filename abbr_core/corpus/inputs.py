@@ -12,7 +12,15 @@ from typing import Any
 import fsspec
 import msgspec
 
-from abbr_core.corpus.files import canonical, is_local, is_storage_error, locate, shown, suffixes
+from abbr_core.corpus.files import (
+    canonical,
+    is_compressed,
+    is_local,
+    is_storage_error,
+    locate,
+    shown,
+    suffixes,
+)
 from abbr_core.corpus.folder import MANIFEST, REPORT
 from abbr_core.corpus.formats import format_named_by
 from abbr_core.corpus.options import FORMATS, Reading
@@ -52,7 +60,7 @@ class InputRecord(msgspec.Struct, gc=False):
     @property
     def weight(self) -> int:
         """About how many bytes of work the file is."""
-        packed = self.format == "parquet" or suffixes(self.uri)[1]
+        packed = self.format == "parquet" or is_compressed(self.uri)
         overhead = _LOCAL_FILE_OVERHEAD if self.is_local else _REMOTE_FILE_OVERHEAD
         return self.size * (_USUAL_COMPRESSION if packed else 1) + overhead
 

@@ -1,9 +1,9 @@
 """Reads the notes of a split in batches, whatever their format, and sets bad ones aside."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from io import FileIO
 from itertools import repeat
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.fields import conformed, kept_fields, partition_value
-from abbr_core.corpus.files import read_ahead, shown, suffixes
+from abbr_core.corpus.files import is_compressed, read_ahead, shown
 from abbr_core.corpus.folder import OutputError
 from abbr_core.corpus.formats import load_format
 from abbr_core.corpus.formats.plain import WholeFile
@@ -61,12 +61,19 @@ def _kept(records: Records, name: str, uri: str) -> pa.Array:
 
 
 def _small_note(record: InputRecord) -> str | None:
-    if record.format != "text" or record.size >= BATCH_BYTES or suffixes(record.uri)[1]:
+    if record.format != "text" or record.size >= BATCH_BYTES or is_compressed(record.uri):
         return None
     try:
         if record.is_local:
-            with FileIO(shown(record.uri)) as file:
-                chunks = iter([file.readall()])
+            # A file object makes twice as many system calls.
+            descriptor = os.open(shown(record.uri), os.O_RDONLY)
+            try:
+                data = os.read(descriptor, record.size + 1)
+            finally:
+                os.close(descriptor)
+            if len(data) != record.size:
+                return None
+            chunks = iter([data])
         else:
             chunks = chunks_of(Piece(record.uri))
         return WholeFile.note(record.uri, chunks, record.encoding).decode()

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
+import msgspec
+
 from abbr_core.corpus.commit import commit, over_share, settle
 from abbr_core.corpus.counts import Counts
 from abbr_core.corpus.cutting import Cut, cut_file
@@ -80,7 +82,8 @@ class Run:
         plan, splits = self._plan(), []
         for change in plan.changes:
             for group in change.groups:
-                split = partial(Split, inputs=group.inputs, waits=plan.waits(change))
+                inputs = msgspec.msgpack.encode(group.inputs)
+                split = partial(Split, packed_inputs=inputs, waits=plan.waits(change))
                 for index, part in enumerate(group.part_names):
                     old = group.stored_in and part_name(group.stored_in, index)
                     splits.append(split(part, stored_in=old))

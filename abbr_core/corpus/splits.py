@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,11 +38,16 @@ _MAX_CRASHES_IN_A_ROW = 100
 @dataclass(frozen=True)
 class Split:
     part: str
-    inputs: list[InputRecord]
+    packed_inputs: bytes
+    """As MessagePack: Beam pickles a split at every step, and it may name thousands of files."""
     waits: bool
     piece: Piece | None = None
     stored_in: str | None = None
     """An older part to read the notes from."""
+
+    @cached_property
+    def inputs(self) -> list[InputRecord]:
+        return msgspec.msgpack.decode(self.packed_inputs, type=list[InputRecord])
 
 
 @dataclass

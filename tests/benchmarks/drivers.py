@@ -73,12 +73,14 @@ def one_note(path):
     )
 
 
-def long_note(path, characters):
-    """Prints the seconds for one note of this length, once the `Expander` has seen its words."""
+def long_note(path):
+    """Prints how many times longer a note of 5 million characters takes than its first tenth."""
     from abbr_core import Expander
 
-    loaded, note = Expander.load("pl"), "\n".join(_texts(path))[: int(characters)]
-    print(min(_cpu_seconds(lambda: loaded.expand([note])) for _ in range(2)))
+    loaded, text = Expander.load("pl"), "\n".join(_texts(path))
+    notes = text[:500_000], text[:5_000_000]
+    rounds = [[_cpu_seconds(lambda n=n: loaded.expand([n])) for n in notes] for _ in range(5)]
+    print(statistics.median(long / short for short, long in rounds))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import ctypes
 import hashlib
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -155,11 +156,12 @@ def checks(bench):
         return f"{big.cpu / small.cpu:.1f}x; {small.peak_mb:.0f} MB, then {big.peak_mb:.0f} MB"
 
     def long_note():
-        short, long = (bench.printed("long_note", str(length)) for length in (500_000, 5_000_000))
-        return f"{long / short:.1f}x"
+        return f"{bench.printed('long_note'):.1f}x"
 
     def formats():
-        costs = {form: bench.cost(Row("expand", format=form)).cpu for form in FILE_NAMES}
+        forms = [Row("expand", format=form) for form in FILE_NAMES]
+        rounds = [{row.format: bench.cost.__wrapped__(row).cpu for row in forms} for _ in range(3)]
+        costs = {form: statistics.median(costs[form] for costs in rounds) for form in FILE_NAMES}
         slowest, fastest = max(costs, key=costs.get), min(costs, key=costs.get)
         return f"{costs[slowest] / costs[fastest]:.2f}x ({slowest}, {fastest})"
 
