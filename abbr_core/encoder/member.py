@@ -22,8 +22,8 @@ class Shape:
     rank: int = 16
     frozen_layers: int = 4
     """The lower layers, which have no adapters and so run once for all members."""
-    tokens_before: int = 20
-    tokens_after: int = 14
+    tokens_before: int = 22
+    tokens_after: int = 18
 
 
 class Member:
