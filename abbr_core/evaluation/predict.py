@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from abbr_core.evaluation.poleval import Question, as_poleval_spaces
-from abbr_core.evaluation.scores import Pairs
+from abbr_core.evaluation.scores import Pair, Pairs
 from abbr_core.evaluation.wider_phrases import WiderPhrase
 from abbr_core.languages import get_language
 from abbr_core.models.protocol import Answers, Model
@@ -24,7 +24,7 @@ def predict(model: Model, questions: Sequence[Question]) -> Pairs:
     return pairs[: len(questions)]
 
 
-def _answers(model: Model, questions: Sequence[Question]) -> Pairs:
+def _answers(model: Model, questions: Sequence[Question]) -> list[Pair]:
     return [
         pair
         for mentions in _batches(questions)

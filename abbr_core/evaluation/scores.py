@@ -9,7 +9,9 @@ from typing import NamedTuple
 from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.poleval import alternatives
 
-Pairs = Sequence[tuple[str, str]]
+Pair = tuple[str, str]
+"""A form and its lemma."""
+Pairs = Sequence[Pair]
 """A form and a lemma for each row."""
 
 _CONFUSIONS = 10

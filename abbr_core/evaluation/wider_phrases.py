@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from abbr_core.evaluation.poleval import Question
+from abbr_core.evaluation.scores import Pair
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import key_of
-
-Pair = tuple[str, str]
 
 _PART = re.compile(r"([^\W\d_]+)\.?")
 _REACH, _NEARBY_PARTS = 24, 3
