@@ -189,7 +189,7 @@ def _sheets(location: Location) -> list[list[list[str]]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_read_bytes(location)))
         sheets = [
-            book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in book.sheet_names
         ]
     except CalamineError as error:

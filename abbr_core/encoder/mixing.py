@@ -18,6 +18,8 @@ from abbr_core.text.mentions import Mentions
 
 # Neither side may veto: what it does not list, or all but rules out, counts as this likely.
 _LEMMA_FLOOR, _FORM_FLOOR = 1e-3, 1e-2
+_UNGRAMMATICAL = 1e-4
+"""The floor of a form that a number or preposition rules out."""
 
 
 class Mix(NamedTuple):
@@ -115,8 +117,9 @@ def decide(
             forms[listed.forms[row]] += float(probability[row])
         weights = np.array(list(forms.values()))
         if i in advised_forms:
-            advised = np.array([advised_forms[i].get(form.lower(), 0) for form in forms])
-            weights = weights**mix.members_form * (advised + _FORM_FLOOR) ** mix.ranker_form
+            advised = np.array([advised_forms[i].get(form.lower(), 1e-9) for form in forms])
+            floor = np.where(advised > 0, _FORM_FLOOR, _UNGRAMMATICAL)
+            weights = weights**mix.members_form * (advised + floor) ** mix.ranker_form
         form, share = list(forms)[weights.argmax()], weights.max() / weights.sum()
         verdicts.append(Verdict(form, lemmas[i], confidences[i], share))
     return verdicts

@@ -112,7 +112,8 @@ def test_the_bundled_model_reads_its_context():
         ("Wczoraj rozmawiałem z ", "o.", " Tadeuszem, przeorem klasztoru."),
         ("Skoczek wylądował na odległości 130 ", "m.", " Był to rekord."),
         ("Policja użyła gumowych ", "kul.", " Nikt nie został ranny."),
+        ("Drużyna zajęła w turnieju 3. ", "m.", " Za rok zagra znowu."),
     ]
     answers = load_model("pl-accurate").answer(Mentions.from_contexts(*zip(*rows, strict=True)))
-    assert answers.form.to_pylist() == ["ojcem", "metrów", "kul."]
+    assert answers.form.to_pylist() == ["ojcem", "metrów", "kul.", "miejsce"]
     assert "pl-accurate/1" in answers.votes["model"].to_pylist()
