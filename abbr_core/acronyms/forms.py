@@ -74,7 +74,7 @@ def _counted(mentions: Mentions) -> Bools:
     counted: Bools = (before[:, 1] >= 0) & (tokens.kind[before[:, 1]] == NUMBER)
     words = words_at(tokens, before[counted])
     counted[counted] = [
-        earlier not in ("a", "an", "A") and (number != "1" or earlier == ".")
+        earlier.lower() not in ("a", "an", "the") and (number != "1" or earlier == ".")
         for earlier, number in zip(words[::2], words[1::2], strict=True)
     ]
     return counted

@@ -46,7 +46,7 @@ _CLIPPED = frozenset(
     pred pres prog psych recs resp segs spec stim tabs temp""".split()  # noqa: SIM905
 )
 _VOWEL = re.compile("[aeiouy]")
-_HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|to|with) .*)?)", re.DOTALL)
+_HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|per|to|with) .*)?)", re.DOTALL)
 _IRREGULAR_PLURALS = {
     "bacterium": "bacteria", "child": "children", "criterion": "criteria", "foot": "feet",
     "index": "indices", "locus": "loci", "man": "men", "matrix": "matrices", "medium": "media",

@@ -15,6 +15,7 @@ def test_words_are_told_from_abbreviations():
     ("one", "many"),
     [
         ("range of motion", "ranges of motion"),
+        ("mile per hour", "miles per hour"),
         ("monoclonal antibody", "monoclonal antibodies"),
         ("meta-analysis", "meta-analyses"),
         ("ventricular complex", "ventricular complexes"),
