@@ -4,14 +4,20 @@ Tags are Morfeusz's, one reading each and cut down to what context decides: `sub
 `adj:pl:loc:f` (participles too), `fin:sg`, or `fixed` for what does not inflect.
 """
 
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import Reading, analyse, generate
 from abbr_core.languages.protocol import Inflection
 
 Paradigm = dict[str, str]
+
+RARE_FORMS = Path(__file__).with_name("polish_rare_forms.txt")
 
 _CLASSES = {"subst": "subst", "ger": "subst", "adj": "adj", "pact": "adj", "ppas": "adj"}
 _VARIANTS = frozenset({"pos", "com", "sup", "aff", "neg"})
@@ -25,6 +31,11 @@ _ANALOGIES = [
     lecz-enie zdoln-ość baz-owy baz-owa baz-owe medy-czny medy-czna medy-czne lok-alny lok-alna
     lok-alne akt-ywny akt-ywna akt-ywne""".split()  # noqa: SIM905
 ]
+# Morfeusz has only some multiples of a unit, and not all of those decline as the unit does.
+_MULTIPLE = re.compile(
+    r"((?:femto|piko|nano|mikro|mili|centy|decy|hekto|kilo|mega|giga|tera|peta|niutono|wato|ampero)+)"
+    r"(bajt|dżul|ekwiwalent|godzina|gram|litr|metr|mol|niuton|paskal|pik|wat)"
+)
 
 
 class _StandIn(NamedTuple):
@@ -39,6 +50,8 @@ class _StandIn(NamedTuple):
 
 
 def _stand_in(word: str) -> _StandIn:
+    if multiple := _MULTIPLE.fullmatch(word):
+        return _StandIn(multiple[2], "", multiple[1])
     if word.islower() and all(reading.part_of_speech == "ign" for reading in analyse(word)):
         for stem, ending in _ANALOGIES:
             if word.endswith(ending) and word != ending:
@@ -110,16 +123,36 @@ def _paradigm(forms: list[Reading], like: str) -> Paradigm:
 
     def oddness(reading: Reading) -> tuple[bool, bool, bool]:
         # Of rival forms: `wymieniony` over `wymiony`, and `5 watów` over `5 wat`.
-        unchanged_plural = reading.form == like and ":pl:gen" in reading.tag
-        return reading.is_marked, not reading.form.startswith(like[:-1]), unchanged_plural
+        unchanged_genitive = reading.form == like and ":gen" in reading.tag
+        return reading.is_marked, not reading.form.startswith(like[:-1]), unchanged_genitive
 
     for reading in sorted(forms, key=oddness):
         form = reading.form
+        is_usual = not (reading.is_marked or form == like or form in _rare_forms())
         if like[0].isupper():
             form = form.upper() if like.isupper() else form[0].upper() + form[1:]
         for tag in _simple_tags(reading.tag):
-            paradigm.setdefault(tag, form)
+            # A rare form is replaced where it stands: rankers know forms by their order.
+            if tag not in paradigm or (is_usual and paradigm[tag].lower() in _rare_forms()):
+                paradigm[tag] = form
     return paradigm
+
+
+@cache
+def _rare_forms() -> frozenset[str]:
+    return frozenset(RARE_FORMS.read_text("utf-8").split())
+
+
+def rival_forms(noun: str) -> Iterable[set[str]]:
+    """For each tag of a noun, the forms that Morfeusz offers for it as equally usual."""
+    rivals = defaultdict(set)
+    for reading in _nominatives(noun, "subst")[:1]:
+        for form in generate(reading.lexeme):
+            # Datives are too rare for their counts to tell.
+            if form.part_of_speech == "subst" and not form.is_marked and ":dat" not in form.tag:
+                for tag in _simple_tags(form.tag):
+                    rivals[tag].add(form.form)
+    return rivals.values()
 
 
 def _nominatives(word: str, kind: str) -> list[Reading]:
@@ -154,8 +187,11 @@ def _of_word(word: str) -> Paradigm:
 
 def _of_phrase(words: list[str]) -> Paradigm:
     """Inflects the head and the adjectives that agree with it; all else stays as it is."""
-    if not words or any(reading.part_of_speech == "prep" for reading in analyse(words[0])):
+    # `miasto` is a preposition only in old texts.
+    if not words or any(r.part_of_speech == "prep" and not r.is_marked for r in analyse(words[0])):
         return {}
+    if any({r.part_of_speech for r in analyse(word)} == {"fin"} for word in words):
+        return {}  # a sentence that serves as a name
     options = [
         _around(words, head, noun)
         for head, word in enumerate(words[:4])
@@ -186,7 +222,7 @@ def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:
     agreement = {"adj" + tag[5:] for tag in _simple_tags(noun.tag) if ":nom:" in tag}
     for index, word in enumerate(words):
         agreeing = [r for r in _nominatives(word, "adj") if agreement & set(_simple_tags(r.tag))]
-        if index == head:
+        if index == head or (word == "i" and index < head):  # `małe i średnie przedsiębiorstwa`
             continue
         if agreeing:
             inflected[index] = {"subst" + t[3:]: f for t, f in _declension(agreeing[0]).items()}

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from abbr_core.languages import polish
+from abbr_core.languages import polish, polish_inflection
 from abbr_core.text.tokens import WORD, tokenize
 
 _LEMMAS_KEPT = 30_000
 _RAREST_COUNTED = 3
 _LEAST_SHARE_ALONE = 0.1
 _COMMON_PER_MILLION = 1.0
+_TIMES_RARER = 3
 
 
 def count_words(batches: Iterable[pa.StringArray]) -> tuple[Counter[str], Counter[str]]:
@@ -54,12 +55,29 @@ def count_lemmas(words: Counter[str]) -> dict[str, float]:
     return totals
 
 
+def rare_forms(lemmas: Iterable[str], words: Counter[str]) -> set[str]:
+    """The forms that a rival outnumbers, as `programu` does `programa`."""
+
+    def count(form: str) -> int:
+        return words[form] + words[form.capitalize()]
+
+    return {
+        form
+        for lemma in filter(str.islower, lemmas)
+        for rivals in polish_inflection.rival_forms(lemma)
+        for form in rivals
+        if _TIMES_RARER * (count(form) + 1) < max(map(count, rivals))
+    }
+
+
 def write_counts(batches: Iterable[pa.StringArray]) -> None:
     anywhere, alone = count_words(batches)
     lemmas = [item for item in count_lemmas(anywhere).items() if item[0].isalpha()]
     lemmas.sort(key=lambda item: (-round(item[1]), item[0]))
     lines = (f"{lemma}\t{round(count)}\n" for lemma, count in lemmas[:_LEMMAS_KEPT])
     polish.LEMMA_COUNTS.write_text("".join(lines), "utf-8")
+    rare = rare_forms((lemma for lemma, _ in lemmas[:_LEMMAS_KEPT]), anywhere)
+    polish_inflection.RARE_FORMS.write_text("".join(f"{form}\n" for form in sorted(rare)), "utf-8")
     least = _COMMON_PER_MILLION * anywhere.total() / 1e6
     common = (
         f"{word}\n"

@@ -15,6 +15,12 @@ def form(lemma, tag):
     [
         ("rok", "subst:pl:gen:m3", "lat"),
         ("megawat", "subst:pl:gen:m3", "megawatów"),
+        ("megawat", "subst:sg:gen:m3", "megawata"),
+        ("pikomol", "subst:pl:gen:m3", "pikomoli"),
+        ("Program Operacyjny", "subst:sg:gen:m3", "Programu Operacyjnego"),
+        ("koszt", "subst:pl:nom:m3", "koszty"),
+        ("małe i średnie firmy", "subst:pl:gen:f", "małych i średnich firm"),
+        ("Miasto Jest Nasze", "fixed", "Miasto Jest Nasze"),
         ("profesor", "subst:sg:inst:f", "profesor"),
         ("tak zwany", "adj:sg:gen:f", "tak zwanej"),
         ("wyżej wymieniony", "adj:sg:nom:m3", "wyżej wymieniony"),
