@@ -114,13 +114,20 @@ def _is_foreign(long: str) -> bool:
 
 def is_definition(short: str, long: str, language: Language) -> bool:
     """False of what only looks like one: a gloss, a party after a name, a chance letter."""
-    if short[1:].islower() and language.is_common(short):
+    if short[1:].islower() and (language.is_common(short) or _is_name(short)):
         return False
+    if long.split()[-1] in language.function_words or long.count("„") > long.count("”"):
+        return False  # it stops in the middle of something
     if any(map(str.isdigit, short)) and (short[0].isdigit() or sum(map(str.isalpha, short)) < 3):
         return False  # `M30` and `4 TB` name a product
     capitals, words = sum(map(str.isupper, short)), len(long.replace("-", " ").split())
     compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in long.split())
     return (capitals <= words or compound) and not _is_person(long)
+
+
+def _is_name(word: str) -> bool:
+    """`Piłat (Pilatus)` translates one."""
+    return len(word) > 3 and any(reading.is_name for reading in _readings(word))
 
 
 def _is_person(long: str) -> bool:

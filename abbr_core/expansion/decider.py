@@ -113,11 +113,12 @@ class Decider:
         return flags(pc.equal(*bare).fill_null(False))
 
     def _ends_in_word(self, mentions: Mentions, places: "_Places") -> Bools:
-        """`Zjadł por. Wtedy`: an ordinary word, and what follows its dot is a new sentence."""
-        shorts, cues, _ = places
-        rows = np.flatnonzero(np.array(cues) & (Cue.BEFORE_NAME | NUMERIC_CUES) == Cue.BEFORE_NAME)
+        """`Zjadł por. Wtedy`: an ordinary word, and after its dot a new sentence, or nothing."""
+        shorts, cues = places[0], np.array(places[1])
+        may_end = (cues & Cue.BEFORE_NAME != 0) | (cues & Cue.BEFORE_MORE == 0)
+        rows = np.flatnonzero(may_end & (cues & NUMERIC_CUES == 0))
         rows = rows[[self._review.is_word_and_dot(shorts[row]) for row in rows]]
-        following = mentions.tokens.spellings(mentions.stop[rows]).to_pylist()
+        following = mentions.tokens.spellings(mentions.neighbours(0, 1)[rows, 0]).to_pylist()
         is_word = np.zeros(len(mentions), bool)
         is_word[rows] = [
             parts_sentences(shorts[row][:-1], word, self.language)

@@ -63,6 +63,8 @@ _LABELS = frozenset({"numer", "pozycja", "litera"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
+_PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
+_UNIQUE = _PERIODS | {"miasto stołeczne"}
 _LANGUAGES = frozenset(
     {"angielski", "arabski", "chiński", "francuski", "grecki", "hebrajski", "hiszpański"}
     | {"japoński", "łaciński", "niemiecki", "rosyjski", "ukraiński", "włoski"}
@@ -73,6 +75,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT))
     if preposition in ("z", "od") and lemma in _LANGUAGES:
         return (":sg:gen:m",)  # `z ang.` leaves `języka` unsaid
+    if preposition == "na" and lemma in _PERIODS and not after_number:
+        return (":sg:acc",)  # `plan na br.`
     if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):
         return (":sg:gen",)  # a date
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
@@ -90,7 +94,7 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
         preposition = preposition if is_unit else ""
     else:
-        names_one = Numeral.UNCOUNTED in numeral or lemma.istitle()
+        names_one = Numeral.UNCOUNTED in numeral or lemma.istitle() or lemma in _UNIQUE
         forms = _SINGULAR if names_one and not is_unit else _ANY
     if preposition:
         cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
@@ -100,8 +104,9 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         forms = frozenset(governed) or forms
     if forms == _ANY:
         return ()
-    # `złotych` is also an accusative of men, which no unit has.
-    genders = {("pl", "acc"): (":m2", ":m3", ":f", ":n")} if is_unit and after_number else {}
+    # `złoci` and `złotych` are also a nominative and an accusative of men, which no unit has.
+    of_men = _forms("pl", ("nom", "acc") if is_unit and after_number else ())
+    genders = dict.fromkeys(of_men, (":m2", ":m3", ":f", ":n"))
     return tuple(f":{n}:{c}{g}" for n, c in sorted(forms) for g in genders.get((n, c), [""]))
 
 

@@ -125,7 +125,9 @@ class Inventory:
             candidate.count += learnt.count
             if learnt.taught or candidate is not kept:
                 candidate.row = candidate.row if candidate.row > LearntSenses.KEPT_ROW else row
-            candidate.form = candidate.form or learnt.form
+            # One misspelt label must not fix the form of a sense that the lexicon inflects.
+            if learnt.taught or "lexicon" not in candidate.sources:
+                candidate.form = candidate.form or learnt.form
             candidate.sources |= {"taught"} if learnt.taught else set()
         if kept.row == LearntSenses.KEPT_ROW and any("taught" in c.sources for c in found.values()):
             kept.row = 0  # a site's examples must not shift the weights that all words share

@@ -21,10 +21,16 @@ from abbr_core.ranker.features import (
 from abbr_core.ranker.learnt import KEPT
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
-from abbr_core.text.government import government_of
+from abbr_core.text.government import (
+    first_names_before,
+    follow_prepositions,
+    government_of,
+    names_before,
+)
 from abbr_core.text.mentions import Mentions
 
 _FEW_READINGS = 2
+_LIFE_DATES = frozenset({"urodzony", "zmarły"})
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
 
 
@@ -62,6 +68,7 @@ class Inflector:
     def of_senses(self, pieces: Mentions, known: Candidates, chosen: Ints) -> pa.StringArray:
         """The form of each piece's chosen candidate, with pieces that touch made to agree."""
         lemmas, forms = known.lemma[chosen], known.form[chosen]
+        forms[self._ruled_out(pieces, lemmas, forms)] = ""
         is_fixed = forms != ""
         inflects = ~is_fixed & (lemmas != KEPT)
         places = self.places(pieces, lemmas.tolist(), is_fixed)
@@ -70,18 +77,48 @@ class Inflector:
 
         # An adjective that leads into nothing describes the noun before it, as in `j. ang.`.
         trails = known.needs[chosen].max(axis=1) & _LEADING_CUES == 0
-        trails &= known.traits[chosen] & ADJECTIVE != 0
-        trails[1:] &= inflects[:-1] & (pieces.first[1:] == pieces.stop[:-1])
-        trails[1:] &= (places.first[1:] != places.first[:-1]) & (
-            pieces.note[1:] == pieces.note[:-1]
-        )
-        for at in np.flatnonzero(trails[1:] & inflects[1:]) + 1:
-            paradigm = self.paradigms.of(lemmas[at])
-            agrees = self.paradigms.agreeing(lemmas[at], self.language.tags(forms[at - 1]))
-            options = [paradigm.forms[form] for form in paradigm.form_of_tag[agrees]]
-            if options and forms[at] not in options:
-                forms[at] = max(options, key=options.count)
+        trails &= inflects & (known.traits[chosen] & ADJECTIVE != 0)
+        joined = np.zeros(len(pieces), bool)
+        joined[1:] = inflects[:-1] & (pieces.first[1:] == pieces.stop[:-1])
+        joined[1:] &= pieces.note[1:] == pieces.note[:-1]
+        for at in np.flatnonzero(trails & joined & (places.first != np.roll(places.first, 1))):
+            forms[at] = self._agreeing(lemmas[at], forms[at], self.language.tags(forms[at - 1]))
+        rows = np.flatnonzero(trails & ~joined)
+        for at, name in zip(rows, names_before(pieces.take(rows)), strict=True):
+            if name and self.language.lemma(name).istitle():
+                forms[at] = self._agreeing(lemmas[at], forms[at], self._as_place(name))
+        rows = np.flatnonzero(inflects & np.fromiter(map(_LIFE_DATES.__contains__, lemmas), bool))
+        for at, name in zip(
+            rows, first_names_before(pieces.take(rows), self.language), strict=True
+        ):
+            subject = frozenset(tag for tag in self.language.tags(name) if ":sg:nom:" in tag)
+            forms[at] = self._agreeing(lemmas[at], forms[at], subject)
         return pa.array(forms, pa.string())
+
+    def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:
+        """Fixed forms that a preposition forbids, as `w` does `bieżącego roku` for `br.`."""
+        rows = np.flatnonzero((forms != "") & (forms != lemmas))
+        rows = rows[follow_prepositions(pieces.take(rows), self.language)]
+        if not len(rows):
+            return rows
+        possible = self.possible_forms(pieces.take(rows), pa.array(lemmas[rows], pa.string()))
+        listed = (self.paradigms.of(lemma).forms for lemma in lemmas[rows])
+        cases = zip(forms[rows], listed, possible, strict=True)
+        return rows[
+            [form in all_of and all_of.index(form) not in fit for form, all_of, fit in cases]
+        ]
+
+    def _as_place(self, name: str) -> frozenset[str]:
+        """`Korei` is one Korea, and `Tomaszowie` a town rather than several men."""
+        tags = frozenset(tag for tag in self.language.tags(name) if not tag.endswith(":m1"))
+        return frozenset(tag for tag in tags if ":sg:" in tag) or tags
+
+    def _agreeing(self, lemma: str, form: str, readings: frozenset[str]) -> str:
+        """`form`, unless only others agree with a word that has these readings."""
+        paradigm = self.paradigms.of(lemma)
+        agrees = self.paradigms.agreeing(lemma, readings)
+        options = [paradigm.forms[index] for index in paradigm.form_of_tag[agrees]]
+        return max(options, key=options.count) if options and form not in options else form
 
     def best(self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints) -> pa.StringArray:
         encoded = lemmas.dictionary_encode()

@@ -1,16 +1,19 @@
-"""What a mention's form must agree with: the number or preposition before it, or the next word."""
+"""What a mention's form must agree with: a number, a preposition, or the word that it describes."""
+
+from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Ints, is_any
+from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.text.cues import OPENING_MARKS, are_acronyms, is_among, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
 _ZERO = ord("0")
-_REACH = 5
+_REACH, _BRACKET_REACH = 5, 24
+_WITHIN_NAMES = frozenset({"-", "da", "de", "domu", "primo", "van", "von", "voto", "z", "ze"})
 
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
@@ -110,3 +113,34 @@ def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
     second = np.where((first >= 0) & is_capitalised(tokens, second), second, -1)
     words = (tokens.spellings(places).to_pylist() for places in (first, second))
     return list(zip(*words, strict=True))
+
+
+def follow_prepositions(mentions: Mentions, language: Language) -> Bools:
+    last = mentions.neighbours(1, 0)[:, 0]
+    return is_among(mentions.tokens.spellings(last), language.prepositions)
+
+
+def names_before(mentions: Mentions) -> list[str]:
+    """The capitalised word before each capitalised mention, as in `Korei Płd.`; empty if none."""
+    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
+    joined = is_capitalised(tokens, last) & is_capitalised(tokens, mentions.first)
+    words: list[str] = tokens.spellings(np.where(joined, last, -1)).to_pylist()
+    return words
+
+
+def first_names_before(mentions: Mentions, language: Language) -> list[str]:
+    """Whom each mention's bracket is about, as in `Marta Nowak (ur. 1987)`; empty if unknown."""
+    words = mentions.tokens.spellings(mentions.neighbours(_BRACKET_REACH, 0).ravel()).to_pylist()
+    return [
+        _first_name(words[start : start + _BRACKET_REACH][::-1], language)
+        for start in range(0, len(words), _BRACKET_REACH)
+    ]
+
+
+def _first_name(leftwards: list[str], language: Language) -> str:
+    inside = len(list(takewhile(lambda word: word not in ("(", ")"), leftwards)))
+    if leftwards[inside : inside + 1] != ["("]:
+        return ""
+    name = takewhile(lambda w: w[:1].isupper() or w in _WITHIN_NAMES, leftwards[inside + 1 :])
+    first_names = [word for word in name if word[0].isupper() and language.is_first_name(word)]
+    return first_names[-1] if first_names else ""

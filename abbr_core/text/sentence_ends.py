@@ -28,17 +28,19 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     lower = (tokens.kinds(word) == WORD) & ~capital
 
     new_line = tokens.opens_line(following) | (skipped > 0) & tokens.opens_line(word) & (word >= 0)
-    wrapped = (lower & (skipped == 0)) | (touching == ord("("))
+    is_label = (tokens.kinds(near[:, 1]) == NUMBER) & (tokens.end[word] - tokens.start[word] == 2)
+    # A wrapped line may begin with `Nr 12`.
+    wrapped = ((lower | (capital & is_label)) & (skipped == 0)) | (touching == ord("("))
     is_item = lower & (tokens.initials(near[:, 1]) == ord(")"))
     ends = (new_line & (~wrapped | is_item)) | (touching == ord("."))
     ends |= (word < 0) & ~is_any(touching, ")]")
     ends |= (tokens.kinds(word) == SYMBOL) & (tokens.initials(word) >= 0x2600)  # an emoji
-    ends |= (
-        (tokens.kinds(word) == NUMBER)
-        & (skipped == 0)
-        & is_any(tokens.initials(near[:, 1]), ")")
-        & ~is_any(touching, "(")
-    )
+    # `2)` opens the next item of a list, unless it closes a bracket: `(sobota, godz. 16)`.
+    numbered = (tokens.kinds(following) == NUMBER) & (tokens.initials(near[:, 1]) == ord(")"))
+    numbered &= ~tokens.glued[following]  # a footnote's number
+    marks = tokens.initials(mentions.take(numbered).neighbours(_LOOK_BACK, 0))[:, ::-1]
+    depth = np.cumsum((marks == ord("(")).astype(int) - (marks == ord(")")), axis=1)
+    ends[numbered] |= (depth <= 0).all(axis=1)
 
     doubtful = np.flatnonzero(capital & ~ends)
     context = np.column_stack(
@@ -59,6 +61,8 @@ def parts_sentences(word: str, following: str, language: Language) -> bool:
 
     After a rare word (`ul.`) it is one only before a verb or the like, which opens no name.
     """
+    if not following:
+        return language.is_common(word)
     if len(following) == 1 or not following.isalpha():
         return False
     is_ordinary = language.is_common(word) and language.lemma(following).islower()
@@ -77,6 +81,8 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     traits = _traits(word, language)
     if not after.isalpha() and lexicon_of(language).spelt(word):
         return False  # `z 2001 r. Nr 12`
+    if before[-1] in ("(", ",", ";") and "(" in before and ")" not in before:
+        return False  # `(fr. Guerre de la Conquête)`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after == ".")
     if traits.is_name and (may_lead or not traits.may_be_subject):

@@ -184,6 +184,8 @@ def test_a_foreign_name_is_not_inflected():
         "Rozmawiał Jan Kowalski (JK).",
         "Pytano Kropiwnickiego (KO).",
         "Podaj nazwisko albo firmę (nazwa).",
+        "Sądził go Piłat (Pilatus).",
+        "Auta Bayerische Motoren Werke i (BMW i) są drogie.",
         "Router Mesh AX3000 (M30) działa.",
     ],
 )

@@ -61,12 +61,30 @@ Ruszy 1 lipca br. Wówczas zdrożeje. | Ruszy 1 lipca bieżącego roku. Wówczas
 (t.j. Dz.U. poz. 12 ze zm.) | (tekst jednolity Dziennik Ustaw pozycja 12 ze zmianami)
 Szczyt ma 2499 m n.p.m. | Szczyt ma 2499 metrów nad poziomem morza.
 Objawy wystąpiły przed 50. r.ż. | Objawy wystąpiły przed 50. rokiem życia.
+Zużyto 1,5 MW i 50 TB, a potem 15 pg. | Zużyto 1,5 megawata i 50 terabajtów, a potem 15 pikogramów.
+Ceny wzrosną w br. mocno. | Ceny wzrosną w bieżącym roku mocno.
+To plan na br. dla firmy. | To plan na bieżący rok dla firmy.
+Napisz do ww. urzędu. | Napisz do wyżej wymienionego urzędu.
+Mieszka w m.st. Warszawie. | Mieszka w mieście stołecznym Warszawie.
+Wrócił z Korei Płd. we wtorek. | Wrócił z Korei Południowej we wtorek.
+Marta Anna Nowak (ur. 1 maja 1987) | Marta Anna Nowak (urodzona 1 maja 1987)
+Jan Maria Sowa (ur. 1 maja 1987) | Jan Maria Sowa (urodzony 1 maja 1987)
+To ustawa z późn. zm.13)) w całości. | To ustawa z późniejszymi zmianami 13)) w całości.
+Grają (sobota, godz. 16), potem jadą. | Grają (sobota, godzina 16), potem jadą.
+Tour de Pologne (pol. Wyścig dookoła Polski) | Tour de Pologne (po polsku Wyścig dookoła Polski)
+Kosztuje 5 zł. 2) Drugi jest tańszy. | Kosztuje 5 złotych. 2) Drugi jest tańszy.
 """
 
 
 @pytest.mark.parametrize("line", REWRITES.strip().splitlines())
 def test_rewrites_running_text(expander, line):
     text, expected = line.split(" | ")
+    assert expanded(expander, text) == expected
+
+
+def test_a_wrapped_line_ends_no_sentence(expander):
+    text = "Ogłoszono to w 1994 r.\nNr 105 jest z 1995 r.\nRozdział 2"
+    expected = "Ogłoszono to w 1994 roku\nNumer 105 jest z 1995 roku.\nRozdział 2"
     assert expanded(expander, text) == expected
 
 
@@ -80,6 +98,7 @@ def test_rewrites_running_text(expander, line):
         "Brakuje mu Mg, Cd. Ma też niedobór witaminy B12 i K.",
         "Miał piękny sen. Rano powiedział to im. Zjadł por. Wtedy wyszedł.",
         "Podano lek. Pacjent zasnął.",
+        "Prigożyn ogłosił wycofanie najemników do baz.",
         "Dostał 5-proc. podwyżkę, a słucha r&b.",
         "Wylądował w Tel Awiwie, potem w St. Louis.",
         "Przepis § 40g oraz 40h uchylono.",
