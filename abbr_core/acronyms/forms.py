@@ -10,7 +10,7 @@ from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools, Floats
 from abbr_core.languages import get_language
-from abbr_core.languages.english import plural, singular_word
+from abbr_core.languages.english import MEASURE, plural, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
@@ -83,13 +83,14 @@ def _counted(mentions: Mentions) -> Bools:
 @cache
 def _units() -> frozenset[str]:
     units = {sense.lemma for sense in get_language("en").senses if sense.needs & Cue.AFTER_NUMBER}
-    others = {"day", "month", "gram", "liter", "meter", "unit", "tablet", "capsule"}
+    others = {"day", "month", "unit", "tablet", "capsule"}
     return frozenset(unit for unit in units | others if unit.islower())
 
 
 @lru_cache(maxsize=1 << 14)
 def _in_number(short: str, lemma: str, counted: bool) -> str:
-    return plural(lemma) if is_plural_short(short) or (counted and lemma in _units()) else lemma
+    is_amount = counted and (lemma in _units() or bool(MEASURE.fullmatch(lemma)))
+    return plural(lemma) if is_amount or is_plural_short(short) else lemma
 
 
 def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

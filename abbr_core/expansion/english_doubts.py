@@ -8,7 +8,10 @@ import numpy as np
 from abbr_core.acronyms.forms import doubles_a_word, restates
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools
-from abbr_core.lexicon.senses import key_of
+from abbr_core.languages import get_language
+from abbr_core.languages.english import MEASURE, singular_word
+from abbr_core.lexicon.senses import Cue, key_of
+from abbr_core.text.cues import cues_of
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
@@ -19,6 +22,7 @@ _NUMBERED = frozenset(
     """axis class cn complex factor grade group lead level nerve part phase schedule stage table
     tier type zone""".split()  # noqa: SIM905
 )
+_JOINERS = frozenset({"/", "-", "–", ",", "and", "through", "to"})
 _TITLES = frozenset({"Mr", "Mrs", "Ms"})
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
@@ -39,17 +43,26 @@ def are_doubtful(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     in_code[in_code] = (kind[first[in_code] - 2] == WORD) & np.array(
         [shorts[i].isupper() for i in np.flatnonzero(in_code)], bool
     )
-    doubtful: Bools = np.fromiter(labels, bool, len(shorts)) | np.array(same, bool) | in_code
+    doubtful: Bools = np.fromiter(labels, bool, len(shorts)) | np.array(same, bool)
+    doubtful |= in_code | _mistakes_a_unit(mentions, shorts, lemmas)
     return doubtful | doubles_a_word(mentions, lemmas) | restates(mentions, lemmas)
+
+
+def _mistakes_a_unit(mentions: Mentions, shorts: Sequence[str], lemmas: Sequence[str]) -> Bools:
+    """The `ng` of `ng tube` is no unit, and the `K` of `201K` is nothing else."""
+    counted = cues_of(mentions, get_language("en")) & (Cue.AFTER_NUMBER | Cue.AFTER_SLASH) != 0
+    is_unit = np.array([bool(MEASURE.fullmatch(lemma)) for lemma in lemmas], bool)
+    is_capital = np.array([len(short) == 1 and short.isupper() for short in shorts], bool)
+    return np.where(is_unit, ~counted, counted & is_capital)
 
 
 def _is_label(short: str, earlier: str, previous: str, following: str, later: str) -> bool:
     bare = short.removesuffix(".")
-    joined = [
-        far for near, far in ((previous, earlier), (following, later)) if near in ("/", "-", "–")
-    ]
+    joined = [far for near, far in ((previous, earlier), (following, later)) if near in _JOINERS]
     if _ROMAN.fullmatch(bare):
-        return previous.lower().removesuffix("s") in _NUMBERED or any(map(_ROMAN.fullmatch, joined))
+        return singular_word(previous.lower()) in _NUMBERED or any(map(_ROMAN.fullmatch, joined))
+    if bare == "NO":
+        return following.isalpha()  # `NO tremor` denies it
     if bare in _ORDINAL_ENDINGS:
         return previous.isdigit()
     if bare in _DATE_PARTS:

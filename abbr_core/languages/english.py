@@ -45,6 +45,10 @@ _CLIPPED = frozenset(
     """approx carb cath circ comp cont creat crit dept diff eval kcal meds msec nebs peds perf phos
     pred pres prog psych recs resp segs spec stim tabs temp""".split()  # noqa: SIM905
 )
+MEASURE = re.compile(
+    "(?i)(cubic |square )?(kilo|deci|centi|milli|micro|nano|pico)?"
+    "(equivalent|gram|liter|litre|meter|metre|mole)s?"
+)
 _VOWEL = re.compile("[aeiouy]")
 _HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|per|to|with) .*)?)", re.DOTALL)
 _IRREGULAR_PLURALS = {

@@ -27,6 +27,10 @@ MCP,metacarpophalangeal joint
 hr,hour(s)
 nd,not distended
 pH,ph
+CC,cubic centimeter
+mEq,milliequivalent
+K,potassium
+NO,nitric oxide
 """
 
 
@@ -75,6 +79,9 @@ def test_counted_spellings_favour_different_senses(saved):
         ("DENIES ALL PAIN", None),
         ("History of MS.", None),
         ("Stage IV, from L5 to S1.", None),
+        ("Axis IV: moderate. Class IV. Nerves II through IV.", None),
+        ("CC: fall. Platelets 201K, NO tremor.", None),
+        ("Gave 5 CC and 20 mEq", "Gave 5 cubic centimeters and 20 milliequivalents"),
         ("The MCP joints on the 2nd day, pH low.", None),
     ],
 )
