@@ -21,7 +21,7 @@ from abbr_core.models.protocol import Model
 from abbr_core.text.cues import cues_of
 from abbr_core.text.guards import are_glosses, within_addresses
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.note_kinds import clinical_notes
+from abbr_core.text.note_kinds import clinical_notes, terse_notes
 from abbr_core.text.sentence_ends import parts_sentences
 from abbr_core.text.tokens import Tokens, compose
 
@@ -78,7 +78,8 @@ class Decider:
         if not len(found):
             return Decisions.unresolved(found)
         shorts, cues = objects(compose(found.short)), cues_of(found, self.language)
-        clinical = clinical_notes(found.tokens, self.language)[found.note]
+        batch = found.tokens, self.language
+        clinical = (clinical_notes(*batch) | terse_notes(*batch))[found.note]
         claimed = self._dictionary.claims(found, shorts.tolist(), cues)
         listed = map(self._review.is_mention, shorts.tolist(), cues.tolist(), clinical.tolist())
         rows = np.flatnonzero(claimed | np.fromiter(listed, bool, len(found)))

@@ -1,5 +1,6 @@
-"""Whether a note is clinical, and whether it is in another language."""
+"""Whether a note is clinical or terse, and whether it is in another language."""
 
+import re
 from functools import cache, lru_cache
 
 import numpy as np
@@ -8,9 +9,12 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, flags, owners, ranges
 from abbr_core.languages.protocol import Language
-from abbr_core.text.tokens import WORD, Tokens
+from abbr_core.lexicon.senses import Cue
+from abbr_core.text.cues import is_among, is_capitalised
+from abbr_core.text.tokens import SYMBOL, WORD, Tokens
 
 _CLINICAL_SHARE = 0.02
+_TERSE_SHARE = 0.08
 _FOREIGN_SHARE = 0.08
 _PLAINLY_OURS = 0.08
 _WORDS_WITHOUT_A_SIGN = 30
@@ -35,6 +39,30 @@ def clinical_notes(tokens: Tokens, language: Language) -> Bools:
         return np.zeros(len(tokens.notes), bool)
     clinical = flags(pc.match_substring_regex(tokens.lower_types, language.clinical_stems))
     return _count(tokens, clinical) > _CLINICAL_SHARE * _words(tokens)
+
+
+def terse_notes(tokens: Tokens, language: Language) -> Bools:
+    """Notes that cut words short as the press does not, and so hide their clinical words too."""
+    if not language.clinical_stems:
+        return np.zeros(len(tokens.notes), bool)
+    dots = np.flatnonzero(tokens.kind[1:-1] == SYMBOL) + 1
+    dots = dots[(tokens.initials(dots) == ord(".")) & tokens.glued[dots] & ~tokens.glued[dots + 1]]
+    # Only in mid-sentence is a dot surely an abbreviation's: `Zab. rytmu`.
+    dots = dots[(tokens.kind[dots - 1] == WORD) & (tokens.kind[dots + 1] == WORD)]
+    dots = dots[~is_capitalised(tokens, dots + 1) & ~tokens.opens_line(dots + 1)]
+    cuts = dots[~is_among(tokens.spellings(dots - 1), _established_shorts(language))]
+    return np.diff(np.searchsorted(cuts, tokens.note_tokens)) > _TERSE_SHARE * _words(tokens)
+
+
+@cache
+def _established_shorts(language: Language) -> frozenset[str]:
+    """The words of the general short forms that the lexicon gives a cue."""
+    return frozenset(
+        word
+        for sense in language.senses
+        if sense.domain != "clinical" and (sense.settled_by or sense.needs != Cue.ANYWHERE)
+        for word in re.findall(r"\w+", sense.short.lower())
+    )
 
 
 def foreign_notes(tokens: Tokens, language: Language) -> Bools:

@@ -116,6 +116,7 @@ def test_leaves_alone_what_is_no_abbreviation(expander, text):
         ("Odruchy zachowane, pr. Romberga ujemna", "pr."),
         ("Kontrola w por. Kardiologicznej, bóle ustąpiły", "por."),
         ("Wątroba nie pow. przy palpacji", "pow."),
+        ("Zab. rytmu. Kons. kard. Echo jutro", "kard."),
         ("Pacjentka po op. kolana", "op."),
         ("Wczoraj zmieniono op. na dłoni", "op."),
     ],

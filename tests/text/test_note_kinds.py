@@ -1,7 +1,7 @@
 import pytest
 
 from abbr_core.languages import get_language
-from abbr_core.text.note_kinds import clinical_notes, foreign_notes
+from abbr_core.text.note_kinds import clinical_notes, foreign_notes, terse_notes
 from abbr_core.text.tokens import tokenize
 
 
@@ -25,3 +25,8 @@ def test_only_a_plainly_foreign_note_counts(code, note, foreign):
 def test_a_few_clinical_words_make_a_note_clinical():
     notes = ["Gardło: pr", "Sejm przyjął budżet.", "Sejm przyjął budżet. " * 40 + "Pacjent"]
     assert clinical_notes(tokenize(notes), get_language("pl")).tolist() == [True, False, False]
+
+
+def test_a_note_is_terse_if_it_cuts_words_as_the_press_does_not():
+    notes = ["Zast. mitr. zwapn.", "Mówi o tym m.in. prof. dr hab. Nowak.", "Koniec.", "potem"]
+    assert terse_notes(tokenize(notes), get_language("pl")).tolist() == [True, False, False, False]
