@@ -46,7 +46,22 @@ def fitted_forms(
         part_of_name = after[:1].isupper() or (len(previous) > 1 and previous.isupper())
         forms.append(form)
         chances.append(0.0 if suffixed[index] else chance * (0.5 if part_of_name else 1))
-    return forms, np.array(chances)
+    return forms, np.array(chances) * np.where(follows_own_word(mentions, lemmas, language), 0.4, 1)
+
+
+def follows_own_word(mentions: Mentions, lemmas: Sequence[str], language: Language) -> Bools:
+    """Whether the word before it, in any form, is one of its long form's: `wirusem HIV`."""
+    previous = words_at(mentions.tokens, mentions.neighbours(1, 0))
+    pairs = zip(previous, lemmas, strict=True)
+    return np.array([_is_word_of(word.lower(), lemma, language) for word, lemma in pairs], bool)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_word_of(word: str, lemma: str, language: Language) -> bool:
+    own = lemma.lower().split()
+    if len(own) < 2 or not word.isalpha() or word in language.function_words:
+        return False
+    return word in own or language.lemma(word) in own
 
 
 def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.polish_agreement import PREPOSITIONS, TIME_NOUNS
+from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.protocol import Language
 
 Cases = Mapping[str, float]
@@ -24,6 +25,9 @@ _AFTER_REPORTING: Cases = {"nom": 0.9, "acc": 0.09, "dat": 0.01}
 _CLAUSE_OPENERS = frozenset(
     ["", ".", "!", "?", ":", "że", "iż", "ale", "gdy", "jeśli", "jeżeli", "ponieważ", "bo", "aby"]
 )
+_LIST_MARKS = frozenset({"", ",", ";", ":", "("})
+_WHOSE = frozenset({"którego", "której", "których"})
+_TAKE_INSTRUMENTAL = frozenset({"leczenie", "leczyć", "zakazić", "zakażenie", "zarażenie"})
 _REPORTING = frozenset(
     """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać
     zaznaczyć wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać
@@ -45,10 +49,14 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
     if previous in PREPOSITIONS:
         agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
         return {"inst": 1.0} if agreed else PREPOSITIONS[previous]
+    if previous in _LIST_MARKS and (after.isdigit() or after in ("=", "<", ">")):
+        return _SUBJECT  # a result: `…, CRP 23 mg/l`
     verb_next = after.islower() and language.part_of_speech(after) in _VERBS
     if previous in _CLAUSE_OPENERS:
         abbreviated = previous == "." and earlier.isalpha() and not language.is_word(earlier)
         return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
+    if previous in _WHOSE or language.lemma(previous) in _TAKE_INSTRUMENTAL:
+        return _OPEN
     kind = language.part_of_speech(previous) if previous.isalpha() else ""
     if kind in _VERBS:
         return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
@@ -88,13 +96,13 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     """The likeliest form of a nominative phrase, and its probability."""
     if _is_foreign(lemma):
         return lemma, _FOREIGN_STANDS
-    inflections = language.inflections(lemma)
-    own = [tag.split(":") for tag in inflections[0].tags if ":nom:" in tag]
+    forms = language.inflections(lemma)
+    own = [tag.split(":") for tag in forms[0].tags if ":nom:" in tag]
     if not own:
         return lemma, cases.get("nom", 0.0)
     kind, number, _, gender = own[0]
     chances: dict[str, float] = defaultdict(float)
-    for form, tags in inflections:
+    for form, tags in forms:
         for case, chance in cases.items():
             chances[form] += chance * (f"{kind}:{number}:{case}:{gender}" in tags)
     return max(chances.items(), key=lambda item: item[1])
@@ -104,7 +112,7 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
 def _is_foreign(long: str) -> bool:
     """Such a name is the same in every case, though `Center` and `for` are Polish words too."""
     words = [word for word in long.split() if word.isalpha() and not word.isupper()]
-    unknown = [not _readings(word) for word in words]
+    unknown = [not _readings(word) and len(inflections(word)) == 1 for word in words]
     if len(words) > 2 and all(r.is_name for word in words for r in _readings(word)):
         return True  # `New York Times`
     return bool(words) and (

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
+from abbr_core.acronyms.forms import follows_own_word
 from abbr_core.arrays import Bools, Ints, flags, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.english_doubts import are_doubtful
@@ -18,7 +19,7 @@ from abbr_core.lexicon.senses import Cue, Sense, key_of
 from abbr_core.lexicon.variants import long_key
 from abbr_core.models.protocol import Model
 from abbr_core.ranker.model import Ranker
-from abbr_core.text.cues import cues_of
+from abbr_core.text.cues import are_acronyms, cues_of
 from abbr_core.text.mentions import Mentions
 
 _DOUBT = 0.5
@@ -109,9 +110,11 @@ class SiteDictionary:
         rivals = [senses[at] for at in open_]
         weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
         chances = weights / np.bincount(owner, weights)[owner]
+        asked, lemmas = mentions.take(owner), [sense.lemma for sense in senses]
         if self._language.code == "en":
-            doubtful = are_doubtful(mentions.take(owner), [sense.lemma for sense in senses])
-            chances[doubtful] *= _DOUBT
+            chances[are_doubtful(asked, lemmas)] *= _DOUBT
+        else:
+            chances[are_acronyms(asked) & follows_own_word(asked, lemmas, self._language)] *= _DOUBT
         for at in open_:
             row = rows[owner[at]]
             if sure[row] and long_key(decisions.lemma[row]) == long_key(senses[at].lemma):

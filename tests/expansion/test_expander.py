@@ -157,6 +157,24 @@ def test_an_acronym_stays_after_its_long_form_and_in_a_longer_name(dictionary):
     assert expanded(Expander.load(dictionary=site), text) == expected
 
 
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("W zapisie EKG są zmiany.", "W zapisie elektrokardiogramu są zmiany."),
+        ("Cukier w normie, ALT 91.", "Cukier w normie, aminotransferaza alaninowa 91."),
+        (
+            "Wzrosła aktywność ALT we krwi.",
+            "Wzrosła aktywność aminotransferazy alaninowej we krwi.",
+        ),
+        ("Zakażony wirusem HIV.", "Zakażony wirusem HIV."),
+    ],
+)
+def test_a_listed_acronym_takes_the_case_of_its_place(dictionary, note, expected):
+    entries = "EKG,elektrokardiogram", "ALT,aminotransferaza alaninowa", "HIV,ludzki wirus"
+    site = dictionary("short,lemma", *entries)
+    assert expanded(Expander.load(dictionary=site), note) == expected
+
+
 def test_an_ambiguous_entry_is_not_applied_on_a_guess(dictionary):
     site = dictionary("short,lemma", "xq,lewy", "xq,prawy")
     (row,) = Expander.load(dictionary=site).expand(["Boli go bok xq od wczoraj."])
