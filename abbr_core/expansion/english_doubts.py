@@ -53,7 +53,8 @@ def _mistakes_a_unit(mentions: Mentions, shorts: Sequence[str], lemmas: Sequence
     counted = cues_of(mentions, get_language("en")) & (Cue.AFTER_NUMBER | Cue.AFTER_SLASH) != 0
     is_unit = np.array([bool(MEASURE.fullmatch(lemma)) for lemma in lemmas], bool)
     is_capital = np.array([len(short) == 1 and short.isupper() for short in shorts], bool)
-    return np.where(is_unit, ~counted, counted & is_capital)
+    mistaken: Bools = np.where(is_unit, ~counted, counted & is_capital)
+    return mistaken
 
 
 def _is_label(short: str, earlier: str, previous: str, following: str, later: str) -> bool:

@@ -43,7 +43,7 @@ def _fitted(mentions: Mentions, lemmas: Sequence[str], language: Language) -> li
         are_acronyms(mentions) & uncounted & ~mentions.tokens.opens_line(mentions.first)
     )
     if len(rows):
-        ruled = fitted_forms(mentions.take(rows), [lemmas[row] for row in rows], language)
+        ruled = fitted_forms(mentions.take(rows), [lemmas[row] for row in rows.tolist()], language)
         for row, form, chance in zip(rows, *ruled, strict=True):
             forms[row] = form if chance >= _PLAIN_CASE else forms[row]
     return forms
