@@ -9,13 +9,11 @@ from apache_beam.metrics import Metrics
 
 from abbr_core.errors import UnabbrError
 from abbr_core.expansion.expand_job import shared_expander
-from abbr_core.expansion.expander import Locations, settings_of
+from abbr_core.expansion.expander import BATCH_CHARACTERS, Locations, settings_of
 from abbr_core.expansion.schema import EXPANSION
 from abbr_core.expansion.settings import ExpansionSettings
 
 Note = str | Mapping[str, Any]
-
-_BATCH_CHARACTERS = 1 << 18
 
 
 class ExpandAbbreviations(beam.PTransform):  # type: ignore[misc]
@@ -34,7 +32,7 @@ class ExpandAbbreviations(beam.PTransform):  # type: ignore[misc]
 
     def expand(self, notes: beam.PCollection) -> beam.PCollection:
         batches = beam.BatchElements(
-            _BATCH_CHARACTERS, _BATCH_CHARACTERS, element_size_fn=self._expand.size_of
+            BATCH_CHARACTERS, BATCH_CHARACTERS, element_size_fn=self._expand.size_of
         )
         return notes | "Batch" >> batches | "Expand" >> beam.ParDo(self._expand)
 

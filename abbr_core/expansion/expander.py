@@ -1,10 +1,12 @@
 """Expands the abbreviations of notes in memory."""
 
 import os
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from abbr_core.corpus.counts import Counts
@@ -24,7 +26,7 @@ from abbr_core.text.tokens import tokenize
 Location = str | os.PathLike[str]
 Locations = Location | Sequence[Location]
 
-_BATCH_CHARACTERS = 1 << 20
+BATCH_CHARACTERS = 1 << 20
 
 
 def settings_of(
@@ -74,13 +76,7 @@ class Expander:
                 batch = self.expand_batch(pa.array(texts, pa.string()))
             except UnicodeEncodeError:
                 raise UnabbrError("A note holds a lone surrogate. Decode it again.") from None
-            columns = texts, batch["expanded_text"].to_pylist(), _token_lists(batch["tokens"])
-            rows += [
-                {"text": text, "expanded_text": expanded, "tokens": tokens, "mentions": mentions}
-                for text, expanded, tokens, mentions in zip(
-                    *columns, batch["mentions"].to_pylist(), strict=True
-                )
-            ]
+            rows += _rows(texts, batch)
         return rows
 
     def expand_batch(self, notes: pa.StringArray, counts: Counts | None = None) -> pa.RecordBatch:
@@ -106,17 +102,36 @@ def _batches(notes: Iterable[str]) -> Iterator[list[str]]:
         if not isinstance(note, str):
             raise UnabbrError(f"Note {number} is {type(note).__name__}: give strings.")
         batch.append(note)
-        if (size := size + len(note) + 1) >= _BATCH_CHARACTERS:
+        if (size := size + len(note) + 1) >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
+def _rows(texts: list[str], batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    # None of these objects is garbage, and searching them for some costs as much as making them.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        columns = batch["expanded_text"].to_pylist(), _token_lists(batch["tokens"])
+        rows = zip(texts, *columns, batch["mentions"].to_pylist(), strict=True)
+        return [
+            {"text": text, "expanded_text": expanded, "tokens": tokens, "mentions": mentions}
+            for text, expanded, tokens, mentions in rows
+        ]
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def _token_lists(column: pa.ListArray) -> list[list[dict[str, int | None]]]:
     """As `to_pylist`, which is several times slower."""
     *spans, mention = column.values.flatten()
-    fields = [*(span.to_numpy().tolist() for span in spans), mention.to_pylist()]
+    offsets = [span.to_numpy() for span in spans]
+    # One object for each number, and not one for each use of it.
+    numbers = np.arange(max(side.max(initial=0) for side in offsets) + 1).astype(object)
+    fields = [*(numbers.take(side).tolist() for side in offsets), mention.to_pylist()]
     tokens = [
         {"expanded_start": a, "expanded_end": b, "start": start, "end": end, "mention": index}
         for a, b, start, end, index in zip(*fields, strict=True)

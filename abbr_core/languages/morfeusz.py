@@ -31,22 +31,30 @@ class Reading(NamedTuple):
         return self.tag.partition(":")[0]
 
 
-@cache
-def _morfeusz() -> Any:
-    return morfeusz2.Morfeusz(praet="composite")
+_MARKS = frozenset(
+    {"daw", "przest", "arch", "rzad", "gwar", "pot", "reg", "niepopr", "hom", "daw._dziś_gwar"}
+)
 
 
-@cache
-def _is_marked(labels: tuple[str, ...]) -> bool:
-    marks = {mark.removesuffix(".") for label in labels for mark in label.split(",")}
-    return not marks.isdisjoint(
-        {"daw", "przest", "arch", "rzad", "gwar", "pot", "reg", "niepopr", "hom", "daw._dziś_gwar"}
-    )
+class _Engine:
+    """Calls the object under `morfeusz2.Morfeusz`, which would spell out each label afresh."""
+
+    def __init__(self) -> None:
+        self.native = morfeusz2.Morfeusz(praet="composite")._morfeusz_obj
+        self._known: dict[tuple[int, int, int], tuple[str, bool, bool, bool]] = {}
+
+    def reading(self, form: str, found: Any) -> Reading:
+        key = found.tagId, found.nameId, found.labelsId
+        if key not in self._known:
+            names, labels = found.getName(self.native), found.getLabels(self.native)
+            marks = {mark.removesuffix(".") for label in labels for mark in label.split(",")}
+            is_name = bool(names) and "nazwa_pospolita" not in names
+            traits = is_name, "imię" in names, not marks.isdisjoint(_MARKS)
+            self._known[key] = found.getTag(self.native), *traits
+        return Reading(form, found.lemma, *self._known[key])
 
 
-def _reading(form: str, lexeme: str, tag: str, names: list[str], labels: list[str]) -> Reading:
-    is_name = bool(names) and "nazwa_pospolita" not in names
-    return Reading(form, lexeme, tag, is_name, "imię" in names, _is_marked(tuple(labels)))
+_engine = cache(_Engine)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -54,14 +62,15 @@ def analyse(word: str) -> tuple[Reading, ...]:
     """The readings that cover the whole word, less a final dot."""
     if len(word) > 40 or "\0" in word or "\ufffd" in word:
         return ()
-    with _IN_USE:
-        edges = _morfeusz().analyse(word)
     bare = word.removesuffix(".")
-    return tuple(_reading(*edge[2]) for edge in edges if edge[2][0] == bare)
+    with _IN_USE:
+        engine = _engine()
+        return tuple(engine.reading(bare, f) for f in engine.native.analyse(word) if f.orth == bare)
 
 
 @lru_cache(maxsize=1 << 8)
 def generate(lexeme: str) -> tuple[Reading, ...]:
     with _IN_USE:
-        forms = _morfeusz().generate(lexeme)
-    return tuple(_reading(*form) for form in forms if form[1] == lexeme)
+        engine = _engine()
+        forms = engine.native.generate(lexeme, None)
+        return tuple(engine.reading(form.orth, form) for form in forms if form.lemma == lexeme)
