@@ -80,9 +80,12 @@ class WriteExamples:
 
     def run(self, task: tuple[Bucket, list[int]], workspace: Workspace, counts: Counts) -> None:
         bucket, quota = task
-        rows = selection.distinct(workspace.read_all(CANDIDATES_TABLE, bucket=bucket))
-        rows = selection.within_cutoffs(rows, workspace.read_all(_CUTOFFS_TABLE))
-        rows = selection.within_quota(rows, quota)
+        candidates = workspace.read_all(CANDIDATES_TABLE, bucket=bucket)
+        # Most are dropped, so their text is not moved about.
+        keys = candidates.select([*selection.KEYS.names, "source_id"])
+        keys = selection.distinct(keys.append_column("row", [np.arange(len(keys))]))
+        keys = selection.within_cutoffs(keys, workspace.read_all(_CUTOFFS_TABLE))
+        rows = candidates.take(selection.within_quota(keys, quota)["row"])
         rows = labelled(rows, self.teacher, counts) if self.teacher else rows
         examples = finished(rows, self.sampling)
         strategies = pc.list_flatten(pc.split_pattern(examples["strategy"], "+"))
