@@ -92,7 +92,8 @@ class Bench:
         self.data, self.cache = data, cache_folder
         cache_folder.mkdir(parents=True, exist_ok=True)
         self._outputs = tempfile.TemporaryDirectory(dir=cache_folder)
-        self.cost, self.peer = cache(self._cost), cache(self._peer)
+        self.cost = cache(self._cost)
+        self._latest_peer = {}
 
     def input(self, row):
         return prepare(self.data, self.cache, row.text, row.size, row.format)
@@ -129,8 +130,12 @@ class Bench:
 
     def line(self, row):
         name, peer = ("Ab3P", "ab3p") if row.job == "mine" else ("spaCy", "spacy_tokenizer")
-        theirs = self.peer(peer, row.text, row.size if row.size == "10 notes" else PEER_SIZE)
+        # A shared host's speed drifts, so the peer is timed just before each row and just after.
+        asked = peer, row.text, row.size if row.size == "10 notes" else PEER_SIZE
+        before = self._latest_peer.get(asked) or self._peer(*asked)
         cost = self.cost(row)
+        self._latest_peer = {asked: self._peer(*asked)}
+        theirs = statistics.harmonic_mean([before, self._latest_peer[asked]])
         rate = self.input(row)[1] / 1e6 / cost.cpu
         figures = [f"{cost.cpu:.1f}", "" if row.size == "10 notes" else f"{rate:.2f}"]
         return [*astuple(row), *figures, f"{rate / theirs:.2f}x {name}", f"{cost.peak_mb:.0f}"]
