@@ -152,8 +152,8 @@ class Decider:
         if not len(rows):
             return
         asked = ([column[row] for row in rows.tolist()] for column in places)
-        verdicts = map(self._review.verdict, *asked, decisions.lemma[rows].tolist())
-        objections, leads, takes_dot, is_dotless = zip(*verdicts, strict=True)
+        verdicts = list(map(self._review.verdict, *asked, decisions.lemma[rows].tolist()))
+        objections, leads, takes_dot, is_dotless = ([v[at] for v in verdicts] for at in range(4))
         decisions.set(rows, leads=leads, takes_dot=takes_dot, is_dotless=is_dotless)
         reasons = np.array(objections, object)
         vetoed = reasons.astype(bool) & (decisions.confidence[rows] > 0)

@@ -1,7 +1,7 @@
 """Expands the abbreviations of notes in memory."""
 
-import os
 import gc
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any

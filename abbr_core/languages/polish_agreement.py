@@ -98,6 +98,10 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         forms = _SINGULAR if names_one and not is_unit else _ANY
     if preposition:
         cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
+        is_year = lemma == "rok" and Numeral.LARGE in numeral
+        is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
+        if preposition in ("w", "we") and (is_year or is_provision):
+            cases = {"loc"}  # `w 2020 r.`, `w art. 5`
         governed = {(number, case) for number, case in forms if case in cases}
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
