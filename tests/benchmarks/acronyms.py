@@ -216,17 +216,24 @@ def speed(data, work):
 
     path = data / "trial-reports.jsonl.zst"
     texts = [note["text"] for note in records(path)]
-    sample, tokenizer = texts[::4], spacy.blank("en").tokenizer
-    _, seconds = timed(lambda: sum(map(len, tokenizer.pipe(sample))), repeats=1)
-    peer = sum(len(text.encode()) for text in sample) / seconds / 1e6
-    print(f"spaCy's tokenizer: {peer:.2f} MB/CPU-s")
-    for model in ["en", *(trained(mined(data, work), work / k, k) for k in ("ranker", "uad"))]:
+    sample, size = texts[::4], sum(len(text.encode()) for text in texts) / 1e6
+
+    def peer():
+        tokenizer = spacy.blank("en").tokenizer
+        _, seconds = timed(lambda: sum(map(len, tokenizer.pipe(sample))), repeats=1)
+        return sum(len(text.encode()) for text in sample) / seconds / 1e6
+
+    def ours(model):
         command = [UNABBR, "expand", path, "-o", work / "out", "--model", model, "--overwrite"]
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run([*command, "--workers=1"], check=True, capture_output=True)
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        ours = sum(len(text.encode()) for text in texts) / seconds / 1e6
-        print(f"expand --model {Path(model).name}: {ours:.2f} MB/CPU-s, {ours / peer:.1f}x")
+        return size / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+
+    for model in ["en", *(trained(mined(data, work), work / k, k) for k in ("ranker", "uad"))]:
+        # In turns, since a shared host's speed drifts.
+        rounds = [(ours(model), peer()) for _ in range(3)]
+        rate, theirs = sorted(rounds, key=lambda pair: pair[0] / pair[1])[1]
+        print(f"expand --model {Path(model).name}: {rate:.2f} MB/CPU-s, {rate / theirs:.1f}x spaCy")
 
 
 if __name__ == "__main__":
