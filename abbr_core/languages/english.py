@@ -126,9 +126,9 @@ class English:
 @cache
 def _word_list() -> Mapping[str, str]:
     """Takes a third of a second to load. Names are in it only with their capital."""
-    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
-    return DefaultDictionaryFactory().get_dictionary("en")
+    return DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")
 
 
 def plural(phrase: str) -> str:
