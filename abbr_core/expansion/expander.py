@@ -129,9 +129,11 @@ def _token_lists(column: pa.ListArray) -> list[list[dict[str, int | None]]]:
     """As `to_pylist`, which is several times slower."""
     *spans, mention = column.values.flatten()
     offsets = [span.to_numpy() for span in spans]
-    # One object for each number, and not one for each use of it.
-    numbers = np.arange(max(side.max(initial=0) for side in offsets) + 1).astype(object)
-    fields = [*(numbers.take(side).tolist() for side in offsets), mention.to_pylist()]
+    if (largest := max(side.max(initial=0) for side in offsets)) < len(mention):
+        # Offsets repeat among many notes, so each number is made once.
+        numbers = np.arange(largest + 1).astype(object)
+        offsets = [numbers.take(side) for side in offsets]
+    fields = [*(side.tolist() for side in offsets), mention.to_pylist()]
     tokens = [
         {"expanded_start": a, "expanded_end": b, "start": start, "end": end, "mention": index}
         for a, b, start, end, index in zip(*fields, strict=True)
