@@ -81,10 +81,10 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     traits = _traits(word, language)
     if not after.isalpha() and lexicon_of(language).spelt(word):
         return False  # `z 2001 r. Nr 12`
-    if before[-1] in ("(", ",", ";") and "(" in before and ")" not in before:
-        return False  # `(fr. Guerre de la Conquête)`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after in (".", ","))
+    if before[-1] in ("(", ",", ";") and "(" in before and ")" not in before:
+        return False  # `(fr. Guerre de la Conquête)`
     if traits.is_name and (may_lead or not traits.may_be_subject):
         return False  # `5 tys. Polaków`
     if before[-5:-3] == ["z", "dnia"]:

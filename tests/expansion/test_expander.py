@@ -72,6 +72,7 @@ Jan Maria Sowa (ur. 1 maja 1987) | Jan Maria Sowa (urodzony 1 maja 1987)
 To ustawa z późn. zm.13)) w całości. | To ustawa z późniejszymi zmianami 13)) w całości.
 Grają (sobota, godz. 16), potem jadą. | Grają (sobota, godzina 16), potem jadą.
 Tour de Pologne (pol. Wyścig dookoła Polski) | Tour de Pologne (po polsku Wyścig dookoła Polski)
+(Ser, mleko, itp. Potem chleb.) | (Ser, mleko, i tym podobne. Potem chleb.)
 Kosztuje 5 zł. 2) Drugi jest tańszy. | Kosztuje 5 złotych. 2) Drugi jest tańszy.
 """
 
