@@ -83,7 +83,8 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
         return False  # `z 2001 r. Nr 12`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after in (".", ","))
-    if before[-1] in ("(", ",", ";") and "(" in before and ")" not in before:
+    is_listed = before[-1] in (",", ";") and "(" in before and ")" not in before
+    if before[-1] == "(" or (is_listed and traits.is_name):
         return False  # `(fr. Guerre de la Conquête)`
     if traits.is_name and (may_lead or not traits.may_be_subject):
         return False  # `5 tys. Polaków`
