@@ -153,9 +153,13 @@ class Decider:
             return
         asked = ([column[row] for row in rows.tolist()] for column in places)
         verdicts = list(map(self._review.verdict, *asked, decisions.lemma[rows].tolist()))
-        objections, leads, takes_dot, is_dotless = ([v[at] for v in verdicts] for at in range(4))
-        decisions.set(rows, leads=leads, takes_dot=takes_dot, is_dotless=is_dotless)
-        reasons = np.array(objections, object)
+        decisions.set(
+            rows,
+            leads=[verdict.leads for verdict in verdicts],
+            takes_dot=[verdict.takes_dot for verdict in verdicts],
+            is_dotless=[verdict.is_dotless for verdict in verdicts],
+        )
+        reasons = np.array([verdict.objection for verdict in verdicts], object)
         vetoed = reasons.astype(bool) & (decisions.confidence[rows] > 0)
         decisions.set(rows[vetoed], confidence=0, evidence=reasons[vetoed])
 

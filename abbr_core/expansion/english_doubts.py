@@ -10,7 +10,7 @@ from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools
 from abbr_core.languages import get_language
 from abbr_core.languages.english import MEASURE, singular_word
-from abbr_core.lexicon.senses import Cue, key_of
+from abbr_core.lexicon.senses import AMOUNT_CUES, key_of
 from abbr_core.text.cues import cues_of
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
@@ -50,7 +50,7 @@ def are_doubtful(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
 
 def _mistakes_a_unit(mentions: Mentions, shorts: Sequence[str], lemmas: Sequence[str]) -> Bools:
     """The `ng` of `ng tube` is no unit, and the `K` of `201K` is nothing else."""
-    counted = cues_of(mentions, get_language("en")) & (Cue.AFTER_NUMBER | Cue.AFTER_SLASH) != 0
+    counted = cues_of(mentions, get_language("en")) & AMOUNT_CUES != 0
     is_unit = np.array([bool(MEASURE.fullmatch(lemma)) for lemma in lemmas], bool)
     is_capital = np.array([len(short) == 1 and short.isupper() for short in shorts], bool)
     mistaken: Bools = np.where(is_unit, ~counted, counted & is_capital)

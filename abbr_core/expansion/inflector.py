@@ -7,7 +7,7 @@ import numpy as np
 from abbr_core.acronyms.forms import fitted_forms
 from abbr_core.arrays import Floats
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import Cue, Sense
+from abbr_core.lexicon.senses import AMOUNT_CUES, Sense
 from abbr_core.models.loading import load_model
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
@@ -38,7 +38,7 @@ def _fitted(mentions: Mentions, lemmas: Sequence[str], language: Language) -> li
         return fitted_forms(mentions, lemmas, language)[0]
     forms = ranker.inflect(mentions, lemmas)
     # The ranker learnt from words, which stand where acronyms do not: `w zapisie EKG`.
-    uncounted = cues_of(mentions, language) & (Cue.AFTER_NUMBER | Cue.AFTER_SLASH) == 0
+    uncounted = cues_of(mentions, language) & AMOUNT_CUES == 0
     rows = np.flatnonzero(
         are_acronyms(mentions) & uncounted & ~mentions.tokens.opens_line(mentions.first)
     )

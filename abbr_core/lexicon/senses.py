@@ -28,6 +28,8 @@ FORWARD_CUES = (
 NUMERIC_CUES = (
     Cue.AFTER_NUMBER | Cue.AFTER_YEAR | Cue.AFTER_ROMAN | Cue.AFTER_SLASH | Cue.BEFORE_NUMBER
 )
+AMOUNT_CUES = Cue.AFTER_NUMBER | Cue.AFTER_SLASH
+"""Where a unit stands."""
 
 VOWELS = "aąeęioóuy"
 

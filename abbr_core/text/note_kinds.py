@@ -98,6 +98,7 @@ def _signs(language: Language) -> tuple[pa.StringArray, Bools]:
     return pa.array(telling), np.array([word in ours for word in telling])
 
 
+@lru_cache(maxsize=1)  # each kind of note asks about the same batch
 def _words(tokens: Tokens) -> Ints:
     return np.diff(tokens.note_tokens) - _sum_by_note(tokens, tokens.kind != WORD)
 
