@@ -115,7 +115,7 @@ def find_sites(tokens: Tokens) -> Sites:
             opener,
         ),
         (
-            (first_slash < first_space) & (tokens.initials(inside) < ord("a")),
+            (first_slash < np.minimum(first_space, closer)) & (tokens.initials(inside) < ord("a")),
             Layout.SHORT_GOES_ON,
             inside,
             first_slash,
