@@ -9,25 +9,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from abbr_core.acronyms.brackets import OPENERS, Layout, Sites, begins_with
+from abbr_core.acronyms.brackets import OPENERS, Layout, Sites, begins_with, used_again
 from abbr_core.acronyms.cells import (
     CAPITAL,
     DIGIT,
     IMPOSSIBLE,
+    LETTER_BITS,
     SMALL,
     Cells,
+    bits_of,
     cells_of,
     letter_tables,
 )
 from abbr_core.acronyms.weights import Weights
 from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
+from abbr_core.languages.protocol import Language
 from abbr_core.text.tokens import Tokens
 
-_ROOM = 4096.0  # between the scores of two sites, so that one running maximum serves them all
+ROOM = 4096.0  # between the scores of two sites, so that one running maximum serves them all
+_IN_NAMES = frozenset({"all", "no", "not", "only", "very"})
 
 
 @dataclass(frozen=True, eq=False)
-class _Letters:
+class Letters:
     """A row for each short form: its letters and digits, last first."""
 
     plain: Ints
@@ -35,8 +39,38 @@ class _Letters:
     count: Ints
     spaced: Bools
 
+    def take(self, which: Ints) -> "Letters":
+        return Letters(*(column[which] for column in vars(self).values()))
 
-def _letters_of(tokens: Tokens, sites: Sites) -> _Letters:
+    @property
+    def first(self) -> Ints:
+        return self.plain[np.arange(len(self.count)), self.count - 1]
+
+    @property
+    def bits(self) -> Ints:
+        held: Ints = np.bitwise_or.reduce(bits_of(self.plain) * (self.case > 0), axis=1)
+        return held
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Of `sites`, which come longest short form first."""
+
+    sites: Sites
+    letters: Letters
+    cells: Cells
+    in_order: Floats
+    """For each cell, what the letters earn if the leftmost match is there."""
+    reordered: Floats
+    recurs: Bools
+    """Whether the short form is used again in its note."""
+    score: Floats
+    """The log odds that each site is a definition."""
+    first: Ints
+    """The first token of its long form."""
+
+
+def _letters_of(tokens: Tokens, sites: Sites) -> Letters:
     plain, case = letter_tables()
     start, end = tokens.start[sites.short_first], tokens.end[sites.short_stop - 1]
     site = owners(end - start)
@@ -47,13 +81,13 @@ def _letters_of(tokens: Tokens, sites: Sites) -> _Letters:
     count = np.bincount(site, minlength=len(sites))
     rows = np.zeros((len(sites), max(count.max(), 2)), np.int32)
     rows[site, ranges(np.zeros_like(count), count)] = characters
-    return _Letters(plain[rows], case[rows], count, spaced)
+    return Letters(plain[rows], case[rows], count, spaced)
 
 
-def _search(letters: _Letters, cells: Cells, w: Weights) -> tuple[Floats, Ints]:
-    """Each site's best score and first cell. Sites come longest short form first."""
+def _search(letters: Letters, cells: Cells, w: Weights) -> Floats:
+    """`Alignment.in_order`."""
     sizes = np.diff(cells.offsets)
-    base = np.repeat(np.arange(len(sizes)) * _ROOM, sizes)
+    base = np.repeat(np.arange(len(sizes)) * ROOM, sizes)
     drop = np.array([0, w.drop_small_letter, w.drop_capital, w.drop_digit])[letters.case]
     drop[(letters.plain[:, 0] == ord("s")) & (letters.case[:, 0] == SMALL), 0] = w.drop_plural
     drop[np.arange(len(drop)), letters.count - 1] += w.drop_first
@@ -73,13 +107,10 @@ def _search(letters: _Letters, cells: Cells, w: Weights) -> tuple[Floats, Ints]:
         small = (letters.case[site, step] == SMALL) & ~cells.is_initial[hits]
         live += np.repeat(drop[:active, step], lengths)
         live[hits] = np.maximum(live[hits], matched + small * w.inner_for_small_letter)
-    best += cells.finish - base
-    score = np.maximum.reduceat(best, cells.offsets[:-1])
-    winners = np.flatnonzero(best >= np.repeat(score - 1e-4, sizes))
-    return score, winners[np.searchsorted(winners, cells.offsets[:-1])]
+    return np.round(best - base, 2)
 
 
-def _prior(tokens: Tokens, letters: _Letters, sites: Sites, w: Weights) -> Floats:
+def _prior(tokens: Tokens, letters: Letters, sites: Sites, w: Weights) -> Floats:
     capitals = np.count_nonzero(letters.case == CAPITAL, axis=1)
     shape = np.array([w.no_capital, w.one_capital, 0])[np.minimum(capitals, 2)]
     shape += (letters.count == 1) * w.one_letter + letters.spaced * w.spaced
@@ -89,64 +120,62 @@ def _prior(tokens: Tokens, letters: _Letters, sites: Sites, w: Weights) -> Float
     return shape + letters.count * w.per_letter + np.array(w.layouts)[sites.layout]  # type: ignore[no-any-return]
 
 
-def _coverage(letters: _Letters, cells: Cells, first_cell: Ints, w: Weights) -> Floats:
+def _coverage(letters: Letters, cells: Cells, first_cell: Ints, w: Weights) -> Floats:
     """For a long form that holds all the letters, though perhaps in another order."""
-
-    def bits(plain: Ints) -> Ints:
-        is_letter = (plain >= ord("a")) & (plain <= ord("z"))
-        return is_letter.astype(np.int32) << (plain & 31)
-
-    wanted = np.bitwise_or.reduce(bits(letters.plain) * (letters.case > 0), axis=1)
-    spans = np.stack([cells.offsets[:-1], first_cell + 1], axis=1).ravel()
-    held = np.append(bits(cells.plain), 0)
-    anywhere = np.bitwise_or.reduceat(held, spans)[::2]
-    initial = np.bitwise_or.reduceat(held * np.append(cells.is_initial, False), spans)[::2]
+    wanted = letters.bits & LETTER_BITS
+    anywhere, initial = cells.held(np.arange(len(wanted)), first_cell)
     several = wanted & (wanted - 1) > 0
     bonus = (wanted & ~initial == 0) * w.all_initials + (wanted & ~anywhere == 0) * w.all_letters
     # `anandamide (AEA)`: the very last word opens with the first letter, and has the others.
-    first_letter = letters.plain[np.arange(len(bonus)), letters.count - 1]
-    opens = cells.is_initial[first_cell] & (cells.plain[first_cell] == first_letter)
+    opens = cells.is_initial[first_cell] & (cells.plain[first_cell] == letters.first)
     one_word = cells.token[first_cell] == cells.token[cells.offsets[:-1]]
     bonus += (opens & one_word & (wanted & ~anywhere == 0)) * w.one_word
     return np.where(several, bonus, 0)
 
 
-def align(
-    tokens: Tokens, sites: Sites, function_words: frozenset[str], w: Weights
-) -> tuple[Floats, Ints]:
-    """The log odds that each site is a definition, and the first token of its long form."""
-    score, first = _align(tokens, sites, function_words, w, reordered=False)
+def align(tokens: Tokens, sites: Sites, language: Language) -> Alignment:
+    w, function_words = Weights(), language.function_words - _IN_NAMES
+    letters = _letters_of(tokens, sites)
+    order = np.argsort(-letters.count, kind="stable")
+    letters, sites = letters.take(order), sites.take(order)
+    cells = cells_of(tokens, sites, letters.count, function_words, w)
+    in_order = _search(letters, cells, w)
+    score, first = _best(tokens, sites, letters, cells, in_order, w)
+
     # `intracellular pH (pHi)`, `myotonic dystrophy (DM)`: try the last letter, or part, first.
     subscript = begins_with(OPENERS, tokens, sites.short_first)  # `[Ca2+]i`
-    again = np.flatnonzero(((score < 4) | subscript) & (sites.layout == Layout.SHORT_IN_BRACKETS))
-    if len(again):
-        other, other_first = _align(tokens, sites.take(again), function_words, w, reordered=True)
+    doubtful = ((score < 4) | subscript) & (sites.layout == Layout.SHORT_IN_BRACKETS)
+    reordered = np.full(len(in_order), IMPOSSIBLE)
+    if len(again := np.flatnonzero(doubtful)):
+        own = np.repeat(doubtful, np.diff(cells.offsets))
+        some = sites.take(again), _rotated(tokens, sites, letters).take(again), cells.take(again)
+        reordered[own] = _search(*some[1:], w) + w.reordered
+        other, other_first = _best(tokens, *some, reordered[own], w)
         # Letters in their order are better evidence than the scores alone say.
         better = other > score[again] + (score[again] > 0)
         score[again[better]], first[again[better]] = other[better], other_first[better]
-    return score, first
+    recurs = used_again(tokens, sites)
+    recurs &= tokens.end[sites.short_stop - 1] - tokens.start[sites.short_first] > 1
+    score = np.round(score + recurs * w.used_again, 2)
+    return Alignment(sites, letters, cells, in_order, reordered, recurs, score, first)
 
 
-def _align(
-    tokens: Tokens, sites: Sites, function_words: frozenset[str], w: Weights, reordered: bool
+def _best(
+    tokens: Tokens, sites: Sites, letters: Letters, cells: Cells, found: Floats, w: Weights
 ) -> tuple[Floats, Ints]:
-    letters = _letters_of(tokens, sites)
-    order = np.argsort(-letters.count, kind="stable")
-    letters, sites = _Letters(*(c[order] for c in vars(letters).values())), sites.take(order)
-    if reordered:
-        letters = _rotated(tokens, sites, letters)
-    cells = cells_of(tokens, sites, letters.count, function_words, w)
-    score, cell = _search(letters, cells, w)
+    """Each site's log odds, and the first token of its long form."""
+    finished, heads = found + cells.finish, cells.offsets[:-1]
+    score = np.maximum.reduceat(finished, heads)
+    winners = np.flatnonzero(finished >= np.repeat(score - 1e-4, np.diff(cells.offsets)))
+    cell = winners[np.searchsorted(winners, heads)]
     score += _prior(tokens, letters, sites, w) + _coverage(letters, cells, cell, w)
     # Where brackets bound a long form, a word passed over is less of a doubt.
     words = np.clip(cells.passed[cell] / w.skip_word - 2, 0, 6)
-    enclosed = sites.layout >= Layout.LONG_IN_BRACKETS
-    score += words * enclosed * w.enclosed_word
-    back = np.argsort(order)
-    return np.round(score + reordered * w.reordered + w.overall, 2)[back], cells.token[cell][back]
+    score += words * (sites.layout >= Layout.LONG_IN_BRACKETS) * w.enclosed_word
+    return np.round(score + w.overall, 2), cells.token[cell]
 
 
-def _rotated(tokens: Tokens, sites: Sites, letters: _Letters) -> _Letters:
+def _rotated(tokens: Tokens, sites: Sites, letters: Letters) -> Letters:
     last = sites.short_stop - 1
     shift = np.where(last > sites.short_first, tokens.end[last] - tokens.start[last], 1)
     columns = np.arange(letters.plain.shape[1]) + shift[:, None]

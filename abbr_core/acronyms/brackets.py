@@ -20,7 +20,7 @@ _SEPARATORS = ",;:"
 _QUOTES = "\"'‘’“”„«»"
 _LOOSE_ENDS = "\"'‘’“”„«»,-"
 _SHORT_FORM = re.compile(
-    r"(?:[^\W_]|\[[\w+]+\])(?:[\w.&/:%'’+‐‑–-]|,\d|\([\w+/.-]+\))*"
+    r"(?:[^\W_]|\[[\w+]+\])(?:[\w.&/:%'’+‐‑–-]|,\d|\([\w+/.-]+\)|\[\w\])*"
     r"(?: (?:\d+|alpha|beta|gamma))?(?: \w[\w/-]*)?"
 )
 # What may stand between a bracket and the short form, or the long form, that it introduces.
@@ -222,12 +222,17 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
 def used_again(tokens: Tokens, sites: Sites) -> Bools:
     """Whether the short form's first word occurs twice in its note."""
     word = np.minimum(sites.short_first + (tokens.kind[sites.short_first] != WORD), len(tokens) - 1)
+    return times_in_note(tokens, word) > 1
+
+
+def times_in_note(tokens: Tokens, places: Ints) -> Ints:
+    """How often the token at each place occurs in its note."""
     wanted = np.zeros(len(tokens.types), bool)
-    wanted[tokens.type_id[word]] = True
+    wanted[tokens.type_id[places]] = True
 
     def keys(token: Ints) -> Ints:
         note = np.searchsorted(tokens.note_tokens, token, "right")
         return note * len(wanted) + tokens.type_id[token]
 
-    seen, own = np.sort(keys(np.flatnonzero(wanted.take(tokens.type_id)))), keys(word)
-    return np.searchsorted(seen, own, "right") - np.searchsorted(seen, own) > 1
+    seen, own = np.sort(keys(np.flatnonzero(wanted.take(tokens.type_id)))), keys(places)
+    return np.searchsorted(seen, own, "right") - np.searchsorted(seen, own)

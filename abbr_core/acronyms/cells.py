@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,9 @@ IMPOSSIBLE = -1000.0
 _MAX_LONG_TOKENS, _MAX_WORD_LENGTH = 48, 60
 _COMPOUND_LENGTH = 14
 SMALL, CAPITAL, DIGIT = 1, 2, 3
+_BITS = np.zeros(ord("z") + 2, np.int64)
+_BITS[list(b"abcdefghijklmnopqrstuvwxyz0123456789")] = 1 << np.arange(36)
+LETTER_BITS = (1 << 26) - 1
 _GREEK = dict(zip("αβγδεζηθκλμπστω", "abgdezetklmpsto", strict=True))
 _NUMBER_WORDS = (
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
@@ -39,7 +43,7 @@ _JOINTS = frozenset({",", "and", "or", "i", "oraz", "lub"})
 _VOWELS, _PREFIX_ENDS = "aeiou", "oyi"
 _NEWLINES, _APOSTROPHES = "\r\n", "'’"
 _LAST_MARKS = "+."
-_STOPS, _BARRIERS = ".", ";?!=<>%•|"
+_STOPS, _BARRIERS = ".", ";?!=<>•|"
 
 
 @cache
@@ -52,6 +56,11 @@ def letter_tables() -> tuple[Ints, Ints]:
             plain[code_point] = ord(_GREEK.get(base, base))
             case[code_point] = DIGIT if base.isdigit() else SMALL + character.isupper()
     return plain, case
+
+
+def bits_of(plain: Ints) -> Ints:
+    """A bit for each of `a` to `z`, and above them one for each digit."""
+    return _BITS.take(plain, mode="clip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +77,22 @@ class Cells:
     """What it costs to have the long form begin here."""
     passed: Floats
     """The part of that which is for the words on the way."""
+
+    def take(self, sites: Ints) -> "Cells":
+        sizes = np.diff(self.offsets)[sites]
+        own, (_, *columns) = ranges(self.offsets[sites], sizes), vars(self).values()
+        return Cells(offsets_of(sizes), *(column[own] for column in columns))
+
+    def over(self, operation: np.ufunc, values: Ints | Bools, site: Ints, cell: Ints) -> Any:
+        """Reduces `values`, one a cell, over each long form that begins at one of `cell`."""
+        spans = np.stack([self.offsets[site], cell + 1], axis=1).ravel()
+        return operation.reduceat(np.append(values, 0), spans)[::2]
+
+    def held(self, site: Ints, cell: Ints) -> tuple[Ints, Ints]:
+        """`bits_of` those long forms' characters, and of their words' initials."""
+        bits = bits_of(self.plain)
+        anywhere = self.over(np.bitwise_or, bits, site, cell)
+        return anywhere, self.over(np.bitwise_or, bits * self.is_initial, site, cell)
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +219,7 @@ def _punctuation(tokens: Tokens, token: Ints, first: Ints, depth: Floats, w: Wei
     ends = np.flatnonzero(is_any(first, CLOSERS))
     joints = is_among(tokens.spellings(token[ends] + 1), _JOINTS)
     cost[ends[joints]] = w.skip_end_of_item
-    cost[(first == ord(":")) & apart] = w.skip_possible_end
+    cost[((first == ord(":")) & apart) | (first == ord("%"))] = w.skip_possible_end
     cost[(is_any(first, _BARRIERS) & (depth == 0)) | (depth < 0)] = IMPOSSIBLE
 
     _, case_of = letter_tables()

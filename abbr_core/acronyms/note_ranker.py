@@ -4,7 +4,6 @@ Each sense has a profile: the mean of the notes that use it. A small network, sh
 acronyms, turns a note's likeness to each profile into probabilities.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +27,7 @@ from abbr_core.acronyms.inventory import (
     answers_of,
     questions_of,
 )
+from abbr_core.acronyms.network import Arrays, scores_of
 from abbr_core.acronyms.spelling import britishness
 from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.models.protocol import Answers
@@ -37,7 +37,6 @@ from abbr_core.text.tokens import tokenize
 
 KIND = "note-ranker"
 WEIGHTS_FILE = "weights.safetensors"
-Arrays = Mapping[str, NDArray[Any]]
 
 _NAME_FEATURE = 2
 _SPELLED_OUT = 3.0
@@ -182,12 +181,6 @@ class NoteRanker:
             sizes > 1
         )
         return found
-
-
-def scores_of(features: Floats, network: Arrays) -> Floats:
-    hidden = np.tanh(features @ network["hidden"] + network["hidden_bias"])
-    scores: Floats = hidden @ network["output"] + features @ network["direct"] + network["bias"]
-    return scores
 
 
 def load(folder: ModelFolder, device: str) -> NoteRanker:

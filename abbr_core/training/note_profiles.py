@@ -10,6 +10,7 @@ from abbr_core.acronyms.exemplars import Exemplars
 from abbr_core.acronyms.inventory import Candidates, Inventory
 from abbr_core.acronyms.note_ranker import Contexts, Profiles
 from abbr_core.arrays import Bools, Floats, Ints, owners, ranges, unit_rows
+from abbr_core.training.choice_network import Lessons
 
 _RIDGE = 0.3
 _EXEMPLARS_PER_SENSE, _EXEMPLARS_PER_SHORT = 100, 1_000
@@ -48,8 +49,8 @@ class ProfileBuilder:
             exemplars=self._exemplars(members, rows),
         )
 
-    def held_out(self, held: Bools) -> tuple[Floats, Ints, Bools]:
-        """For the held notes: their candidates' features, how many each has, and which is right."""
+    def held_out(self, held: Bools) -> Lessons:
+        """The held notes' candidates, against profiles of the other notes."""
         notes = np.flatnonzero(held)
         first, count = self._spans[self.sense[notes]].T
         sense, owner = ranges(first, count), owners(count)
@@ -60,7 +61,7 @@ class ProfileBuilder:
         neighbours = self.contexts.neighbours[notes[asked]]
         contexts = replace(self.contexts, note=notes[asked], neighbours=neighbours)
         features = self.profiles(~held, rows).features(contexts, Candidates(place, counts))
-        return features, counts, sense == self.sense[notes[owner]]
+        return Lessons(features, counts, sense == self.sense[notes[owner]])
 
     @cached_property
     def _spans(self) -> Ints:

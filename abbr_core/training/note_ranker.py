@@ -22,7 +22,8 @@ from abbr_core.acronyms.bags import (
     type_hashes,
 )
 from abbr_core.acronyms.exemplars import phrase_counts, weighted
-from abbr_core.acronyms.inventory import SENSES_FILE
+from abbr_core.acronyms.inventory import SENSES_FILE, Candidates
+from abbr_core.acronyms.network import Arrays, scores_of
 from abbr_core.acronyms.note_ranker import Contexts
 from abbr_core.acronyms.spelling import britishness
 from abbr_core.arrays import Floats, unit_rows
@@ -30,13 +31,22 @@ from abbr_core.corpus.hashing import hash_strings
 from abbr_core.errors import UnabbrError
 from abbr_core.models.storage import write_model
 from abbr_core.text.tokens import tokenize
+from abbr_core.training.choice_network import Lessons, Prior, fit_network
 from abbr_core.training.examples import mentions_of
 from abbr_core.training.mined import NoteExamples
-from abbr_core.training.note_network import fit_network
 from abbr_core.training.note_profiles import ProfileBuilder
 from abbr_core.training.request import TrainRequest
 
 log = logging.getLogger(__name__)
+
+# With little data the network stays near this: likeness counts, and weak likeness abstains.
+_PRIOR = Prior(
+    direct=(8.0, 2.0, 2.0, 2.0, 1.0, *[0.0] * 5, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0, 1.0),
+    bias=-7.0,
+    hidden_spread=0.5,
+    pull=1.0,
+)
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -100,11 +110,9 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         settings.profile_words,
     )
     fold = np.concatenate(sources) % np.uint64(settings.folds)
-    held_out = [builder.held_out(fold == number) for number in range(settings.folds)]
-    features, counts, right = (np.concatenate(column) for column in zip(*held_out, strict=True))
-    network, figures = fit_network(
-        features, counts, right, settings.hidden, settings.steps, request.seed
-    )
+    lessons = Lessons.joined([builder.held_out(fold == number) for number in range(settings.folds)])
+    network = fit_network(lessons, _PRIOR, settings.hidden, settings.steps, request.seed)
+    figures = _figures(lessons, network) if len(lessons.counts) else {}
 
     arrays = builder.profiles(np.ones(len(sense), bool), np.arange(len(inventory))).to_arrays()
     arrays |= {"embedding": embedding.astype(np.float16), "phrases.idf": phrase_idf}
@@ -137,3 +145,21 @@ def _embedding(words: sparse.csr_array, topics: int, seed: int) -> Floats:
     size = min(topics + 1, *words.shape)
     _, _, directions = randomized_svd(words, size, n_iter=3, random_state=seed % 2**32)
     return np.ascontiguousarray(directions[1:].T)
+
+
+def _figures(lessons: Lessons, network: Arrays) -> dict[str, float]:
+    """Over the held-out notes that the network was fitted to."""
+    features, counts, right = lessons
+    candidates = Candidates(np.arange(len(right)), counts)
+    chances = candidates.chances(scores_of(features, network))
+    best = candidates.best(chances)
+    met, sure = candidates.total(right.astype(np.float32)) > 0, chances[best] >= _SURE
+    shares = {
+        "held_out_accuracy_on_known_senses": right[best][met],
+        "held_out_precision_when_sure": right[best][sure],
+        "held_out_sure_on_known_senses": sure[met],
+        "held_out_abstains_on_new_senses": ~sure[~met],
+    }
+    return {
+        name: round(100 * float(flags.mean()), 2) for name, flags in shares.items() if len(flags)
+    }
