@@ -1,19 +1,21 @@
 """Notes as bags of hashed words, and the words next to an acronym's uses."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from abbr_core.arrays import Floats, Ints, offsets_of, ranges
+from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
 from abbr_core.corpus.hashing import Hashes, hash_strings, mix
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, Tokens, tokenize
 
 _STEM_LENGTH = {"en": 8, "pl": 6}
 _NEAR = 4
+_SPREAD_CELLS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +116,23 @@ def text_bags(texts: list[str], language: str) -> Bags:
 
 
 def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others: Ints) -> Floats:
-    """`left[rows[i]] @ right[others[i]]` for each i, a bounded number at a time."""
-    work = np.cumsum(np.diff(left.indptr)[rows] + np.diff(right.indptr)[others])
-    cuts = np.flatnonzero(np.diff(work >> 22)) + 1
-    parts = [
-        left[ours].multiply(right[theirs]).sum(axis=1)
-        for ours, theirs in zip(np.split(rows, cuts), np.split(others, cuts), strict=True)
-    ]
-    dots: Floats = np.concatenate(parts)
+    """`left[rows[i]] @ right[others[i]]` for each i, where `rows` never falls.
+
+    A few rows of `left` at a time are spread out, so that a long note is not read for each sense.
+    """
+    width = left.shape[1]
+    step = max(_SPREAD_CELLS // max(width, 1), 1)
+    spread, dots = np.zeros(min(step, left.shape[0]) * width, np.float32), np.zeros(len(rows))
+    cuts = np.flatnonzero(np.diff(rows // step, prepend=-1, append=-1))
+    for first, stop in pairwise(cuts.tolist()):
+        bounds = left.indptr[rows[first] : rows[stop - 1] + 2]
+        own = slice(bounds[0], bounds[-1])
+        cells = owners(np.diff(bounds)) * width + left.indices[own]
+        spread[cells] = left.data[own]
+        theirs = right[others[first:stop]]
+        sizes = np.diff(theirs.indptr)
+        met = np.repeat((rows[first:stop] - rows[first]) * width, sizes) + theirs.indices
+        moved = sparse.csr_array((theirs.data, met, theirs.indptr), (stop - first, len(spread)))
+        dots[first:stop] = moved @ spread
+        spread[cells] = 0
     return dots

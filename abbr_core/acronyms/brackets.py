@@ -30,6 +30,7 @@ _CUES = (
     "zwany", "zwanych", "zwanym", "zwaną", ":",
 )  # fmt: skip
 
+_REFERENCES = ("fig", "figs", "figure", "figures", "table", "tables")
 _COORDINATORS = ("and", "to", "versus", "vs", "i", "oraz")
 
 
@@ -203,6 +204,7 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
     is_word = (tokens.kind[ends] == WORD) & (tokens.end[ends] - tokens.start[ends] > 2)
     has_word &= is_word.any(axis=1) | (sites.layout == Layout.SHORT_IN_BRACKETS)
     sites = sites.take(has_word & (end - start <= MAX_SHORT_CHARACTERS))
+    sites = sites.take(~_opens_with_plain_word(tokens, sites))
 
     start, end = tokens.start[sites.short_first], tokens.end[sites.short_stop - 1]
     shorts, one_word = tokens.slices(start, end), sites.short_stop - sites.short_first == 1
@@ -217,6 +219,17 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
         bool(_SHORT_FORM.fullmatch(s)) for s in compose(shorts.filter(several)).to_pylist()
     ]
     return sites.take(shaped)
+
+
+def _opens_with_plain_word(tokens: Tokens, sites: Sites) -> Bools:
+    """`(Table 2)`, `(Anderson et al.)` and `in Geneva (by rail)` are most of all brackets."""
+    words = tokens.spellings(sites.short_first)
+    is_plain = pc.and_(pc.utf8_is_title(words), pc.greater(pc.utf8_length(words), 3))
+    apart = ~tokens.glued[sites.short_first + 1] | (sites.short_stop == sites.short_first + 1)
+    spelled = tokens.initials(sites.short_first) | 0x20 == tokens.initials(sites.long_floor) | 0x20
+    unspelled = (sites.layout == Layout.LONG_IN_BRACKETS) & ~spelled
+    refers = flags(pc.is_in(pc.utf8_lower(words), pa.array(_REFERENCES)))
+    return refers | (flags(is_plain) & apart & (unspelled | (sites.layout == Layout.SHORT_GOES_ON)))
 
 
 def used_again(tokens: Tokens, sites: Sites) -> Bools:

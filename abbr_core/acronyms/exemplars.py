@@ -4,8 +4,9 @@ A sense's mean blurs what tells near synonyms apart: one research group's or one
 phrase. So each acronym with several senses keeps its notes, and a ridge classifier over them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
@@ -56,10 +57,15 @@ class Exemplars:
     def _bounds(self) -> tuple[Ints, Ints]:
         return offsets_of(self.per_sense), offsets_of(self.ridge_sizes)
 
+    @cached_property
+    def _notes(self) -> Callable[[int, int], sparse.csr_array]:
+        """Those of one acronym, cut out once."""
+        return cache(lambda first, stop: self.phrases[first:stop])
+
     def features(self, phrases: sparse.csr_array, note: Ints, candidates: Candidates) -> Floats:
         """For each candidate, the cosine of its sense's nearest note, and its ridge score."""
         features = np.zeros((2, len(candidates.sense)), np.float32)
-        (rows, weights), stored = self._bounds, self.phrases
+        rows, weights = self._bounds
         spread = np.zeros(phrases.shape[1], np.float32)
         own = slice(0, 0)
         for question in np.flatnonzero(candidates.counts > 1).tolist():
@@ -69,10 +75,7 @@ class Exemplars:
                 spread[phrases.indices[own]] = 0
                 spread[phrases.indices[wanted]], own = phrases.data[wanted], wanted
             cuts = rows[first : first + count + 1]
-            cells = stored.indptr[cuts[0] : cuts[-1] + 1]
-            products = spread.take(stored.indices[cells[0] : cells[-1]])
-            products *= stored.data[cells[0] : cells[-1]]
-            cosines = np.add.reduceat(products, cells[:-1] - cells[0])
+            cosines = self._notes(cuts[0], cuts[-1]) @ spread
             ridge = self.ridge[weights[first] : weights[first + count]].reshape(count, -1)
             features[0, place : place + count] = np.maximum.reduceat(cosines, cuts[:-1] - cuts[0])
             features[1, place : place + count] = ridge @ cosines

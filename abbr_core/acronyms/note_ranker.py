@@ -29,7 +29,7 @@ from abbr_core.acronyms.inventory import (
 )
 from abbr_core.acronyms.network import Arrays, scores_of
 from abbr_core.acronyms.spelling import britishness
-from abbr_core.arrays import Bools, Floats, Ints, unit_rows
+from abbr_core.arrays import Bools, Floats, Ints, owners, unit_rows
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
 from abbr_core.text.mentions import Mentions
@@ -175,11 +175,11 @@ class NoteRanker:
         found = name_share > 0.9
         which = np.flatnonzero(found)
         names = tokenize([self.inventory.sense[row] for row in candidates.sense[which].tolist()])
-        phrases, own = phrase_counts(names, np.arange(len(which))).sign(), np.arange(len(which))
+        phrases = phrase_counts(names, np.arange(len(which)))
         notes, sizes = contexts.note[candidates.owner[which]], np.diff(phrases.indptr)
-        found[which] = (row_dots(contexts.phrases.sign(), notes, phrases, own) == sizes) & (
-            sizes > 1
-        )
+        if phrases.nnz:
+            met = contexts.phrases[np.repeat(notes, sizes), phrases.indices] > 0
+            found[which] = (np.bincount(owners(sizes), met, len(which)) == sizes) & (sizes > 1)
         return found
 
 

@@ -20,10 +20,10 @@ _AMERICAN = (
 
 def britishness(tokens: Tokens) -> Floats:
     """For each note, from -1 to 1; 0 where no word of it tells."""
-    british, american = (
-        flags(pc.match_substring_regex(tokens.lower_types, pattern))
-        for pattern in (_BRITISH, _AMERICAN)
-    )
+    either = flags(pc.match_substring_regex(tokens.lower_types, f"{_BRITISH}|{_AMERICAN}"))
+    british, american = either.copy(), either.copy()
+    for side, pattern in ((british, _BRITISH), (american, _AMERICAN)):
+        side[either] = flags(pc.match_substring_regex(tokens.lower_types.filter(either), pattern))
     telling = np.flatnonzero((british != american)[tokens.type_id])
     note = np.searchsorted(tokens.note_tokens, telling, "right") - 1
     votes, size = np.where(british[tokens.type_id[telling]], 1, -1), len(tokens.notes)

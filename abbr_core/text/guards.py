@@ -39,7 +39,11 @@ def within_words(mentions: Mentions) -> Bools:
 def within_addresses(mentions: Mentions) -> Bools:
     """Part of a URL, an e-mail address, a path, a file name or an identifier."""
     tokens = mentions.tokens
-    symbols = np.flatnonzero((tokens.kind == SYMBOL) & tokens.glued[1:])
+    chunk_starts = np.flatnonzero(~tokens.glued)
+    chunks = np.searchsorted(chunk_starts, [mentions.first, mentions.stop - 1], "right")
+    near = np.unique(chunks)
+    symbols = ranges(chunk_starts[near - 1], chunk_starts[near] - chunk_starts[near - 1])
+    symbols = symbols[(tokens.kind[symbols] == SYMBOL) & tokens.glued[symbols + 1]]
     character, following = tokens.initials(symbols), tokens.initials(symbols + 1)
     marks = is_any(character, "@\\_#") | ((character == ord(":")) & (following == ord("/")))
     marks |= (character == ord("/")) & ~tokens.glued[symbols] & (tokens.kind[symbols + 1] == WORD)
@@ -50,15 +54,9 @@ def within_addresses(mentions: Mentions) -> Bools:
     owned = np.zeros(len(tokens) + 1, bool)
     owned[ranges(mentions.first, mentions.stop - mentions.first)] = True
     dots &= ~is_title & ~(owned[symbols] & owned[symbols + 1] & _ends_in_dot(mentions, symbols + 1))
-    chunk_starts = np.flatnonzero(~tokens.glued)
     tainted = np.zeros(len(chunk_starts) + 1, bool)
     tainted[np.searchsorted(chunk_starts, symbols[marks | dots], "right")] = True
-    inside: Bools = np.logical_or(
-        *(
-            tainted[np.searchsorted(chunk_starts, edge, "right")]
-            for edge in (mentions.first, mentions.stop - 1)
-        )
-    )
+    inside: Bools = tainted[chunks].any(axis=0)
     return inside
 
 
