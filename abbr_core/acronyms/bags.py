@@ -18,6 +18,17 @@ _NEAR = 4
 _SPREAD_CELLS = 1 << 20
 
 
+def counted(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each (row, column) occurs."""
+    bits = shape[1].bit_length()
+    narrow = np.min_scalar_type(max(shape[0] << bits, 1 << 16))  # which sorts twice as fast
+    cells = rows.astype(narrow) << bits | columns.astype(narrow)
+    cells, counts = np.unique(cells, return_counts=True)
+    bounds = np.searchsorted(cells, np.arange(shape[0] + 1, dtype=narrow) << bits).astype(np.int32)
+    data = counts.astype(np.float32), (cells & ((1 << bits) - 1)).astype(np.int32), bounds
+    return sparse.csr_array(data, shape=shape)
+
+
 @dataclass(frozen=True, eq=False)
 class Bags:
     """`counts[row, column]` is how often `hashes[column]` occurs. The hashes are distinct."""
@@ -29,13 +40,7 @@ class Bags:
     def of(cls, rows: Ints, columns: Ints, hashes: Hashes, size: int) -> "Bags":
         """Counts each `hashes[columns[i]]` once for `rows[i]`."""
         distinct, place = np.unique(hashes, return_inverse=True)
-        width = max(len(distinct), 1)
-        cells, counts = np.unique(
-            rows.astype(np.int64) * width + place[columns], return_counts=True
-        )
-        bounds = np.searchsorted(cells, np.arange(size + 1) * width)
-        data = counts.astype(np.float32), (cells % width).astype(np.int32), bounds.astype(np.int32)
-        return cls(sparse.csr_array(data, shape=(size, len(distinct))), distinct)
+        return cls(counted(rows, place[columns], (size, len(distinct))), distinct)
 
     def over(self, vocabulary: "Vocabulary") -> sparse.csr_array:
         """Rows of (1 + log count) * idf, of length one with the unknown words counted in."""
@@ -71,7 +76,8 @@ def type_hashes(tokens: Tokens, language: str) -> Hashes:
     """One for each of `tokens.types`; the same for most forms of a word."""
     stems = pc.utf8_slice_codeunits(tokens.lower_types, 0, _STEM_LENGTH[language])
     longer = pc.greater(pc.utf8_length(stems), 3)
-    plural_short = pc.match_substring_regex(tokens.types, r"^.*\p{Lu}.*\p{Lu}s$")
+    capitals = pc.utf8_is_upper(pc.utf8_slice_codeunits(tokens.types, 0, 2))
+    plural_short = pc.and_(capitals, pc.ends_with(tokens.types, "s"))
     return hash_strings(pc.if_else(pc.or_(longer, plural_short), pc.utf8_rtrim(stems, "s"), stems))
 
 

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy import sparse
 
+from abbr_core.acronyms.bags import counted
 from abbr_core.acronyms.inventory import Candidates
 from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
 from abbr_core.corpus.hashing import hash_strings, mix
@@ -27,17 +28,14 @@ def phrase_counts(tokens: Tokens, notes: Ints) -> sparse.csr_array:
     words, row = hash_strings(tokens.lower_types)[tokens.type_id[token[kept]]], row[kept]
     same_note = row[1:] == row[:-1]
     pairs = mix(words[:-1] * np.uint64(3) + words[1:])[same_note]
-    columns = (np.concatenate([words, pairs]) >> np.uint64(64 - PHRASE_BITS)).astype(np.int64)
-    cells = np.concatenate([row, row[1:][same_note]]) << PHRASE_BITS | columns
-    cells, counts = np.unique(cells, return_counts=True)
-    bounds = np.searchsorted(cells, np.arange(len(notes) + 1) << PHRASE_BITS).astype(np.int32)
-    data = counts.astype(np.float32), (cells & ((1 << PHRASE_BITS) - 1)).astype(np.int32), bounds
-    return sparse.csr_array(data, shape=(len(notes), 1 << PHRASE_BITS))
+    columns = np.concatenate([words, pairs]) >> np.uint64(64 - PHRASE_BITS)
+    rows = np.concatenate([row, row[1:][same_note]])
+    return counted(rows, columns, (len(notes), 1 << PHRASE_BITS))
 
 
 def weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
     """Rows of (1 + log count) * idf, of length one."""
-    weights = (1 + np.log(counts.data)) * idf[counts.indices]
+    weights = (1 + np.log(counts.data)) * idf.take(counts.indices).astype(np.float32)
     rows = owners(np.diff(counts.indptr))
     weights /= np.sqrt(np.bincount(rows, weights**2))[rows] + 1e-9
     return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)

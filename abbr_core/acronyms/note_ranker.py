@@ -151,7 +151,7 @@ class NoteRanker:
         confidence: Floats = np.zeros(0)
         if len(questions.asked):
             candidates = questions.candidates
-            contexts = self._contexts(questions.asked)
+            contexts = self._contexts(questions.asked, candidates)
             features = self.profiles.features(contexts, candidates)
             scores = scores_of(features, self.network)
             best = candidates.best(scores)
@@ -161,14 +161,16 @@ class NoteRanker:
             confidence = self.inventory.pooled(chances, candidates, best)
         return answers_of(self.name, self.language, mentions, questions, senses, confidence)
 
-    def _contexts(self, asked: Mentions) -> Contexts:
+    def _contexts(self, asked: Mentions, candidates: Candidates) -> Contexts:
         hashes = type_hashes(asked.tokens, self.language)
         notes, note = np.unique(asked.note, return_inverse=True)
         words = note_bags(asked.tokens, hashes, notes).over(self.words)
         neighbours = neighbour_bags(asked, hashes).over(self.neighbours)
         phrases = weighted(phrase_counts(asked.tokens, notes), self.phrase_idf)
-        topic, spelling = unit_rows(words @ self.embedding), britishness(asked.tokens)[notes]
-        return Contexts(note, words, topic, phrases, spelling, neighbours)
+        spelling = np.zeros(len(notes))
+        matters = np.unique(note[candidates.owner[self.profiles.spelling[candidates.sense] != 0]])
+        spelling[matters] = britishness(asked.tokens, notes[matters])
+        return Contexts(note, words, unit_rows(words @ self.embedding), phrases, spelling, neighbours)
 
     def _spelled_out(self, contexts: Contexts, candidates: Candidates, name_share: Floats) -> Bools:
         """Whether the note has a long form of several words somewhere. Training hides those."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats, flags
+from abbr_core.arrays import Floats, Ints, flags, offsets_of, ranges
 from abbr_core.text.tokens import Tokens
 
 _STEMS = "(tum|col|behavi|fav|lab|neighb|harb)"
@@ -18,13 +18,15 @@ _AMERICAN = (
 )
 
 
-def britishness(tokens: Tokens) -> Floats:
-    """For each note, from -1 to 1; 0 where no word of it tells."""
-    either = flags(pc.match_substring_regex(tokens.lower_types, f"{_BRITISH}|{_AMERICAN}"))
-    british, american = either.copy(), either.copy()
-    for side, pattern in ((british, _BRITISH), (american, _AMERICAN)):
-        side[either] = flags(pc.match_substring_regex(tokens.lower_types.filter(either), pattern))
-    telling = np.flatnonzero((british != american)[tokens.type_id])
-    note = np.searchsorted(tokens.note_tokens, telling, "right") - 1
-    votes, size = np.where(british[tokens.type_id[telling]], 1, -1), len(tokens.notes)
-    return np.bincount(note, votes, size) / (np.bincount(note, minlength=size) + 1)
+def britishness(tokens: Tokens, notes: Ints) -> Floats:
+    """For each of `notes`, from -1 to 1; 0 where no word of it tells."""
+    sizes = np.diff(tokens.note_tokens)[notes]
+    type_id = tokens.type_id[ranges(tokens.note_tokens[notes], sizes)]
+    lean = np.zeros(len(tokens.types), np.int8)
+    used = np.flatnonzero(np.bincount(type_id))
+    for side, pattern in ((1, _BRITISH), (-1, _AMERICAN)):
+        lean[used] += side * flags(pc.match_substring_regex(tokens.lower_types.take(used), pattern))
+    telling = np.flatnonzero(lean[type_id])
+    row = np.searchsorted(offsets_of(sizes), telling, "right") - 1
+    votes = np.bincount(row, lean[type_id[telling]], len(notes))
+    return votes / (np.bincount(row, minlength=len(notes)) + 1)

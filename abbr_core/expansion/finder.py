@@ -47,8 +47,8 @@ class Finder:
 
     def _unknown(self, tokens: Tokens) -> Mentions:
         """Letters that are no word, with a dot after which the sentence plainly goes on."""
-        initials = tokens.code_points.take(tokens.start[1:-1])
-        words = np.flatnonzero((initials == ord(".")) & (tokens.kind[:-2] == WORD))
+        is_dot = tokens.first_characters[1:-2] == ord(".")
+        words = np.flatnonzero(is_dot & (tokens.kind[:-2] == WORD))
         words = words[tokens.glued[words + 1] & ~tokens.opens_line(words + 2)]
         following = words + 2
         goes_on = (tokens.kind[following] == WORD) & ~is_capitalised(tokens, following)

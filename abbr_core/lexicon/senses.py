@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -101,6 +102,7 @@ def holds_in_order(text: str, letters: Iterable[str]) -> bool:
     return all(letter in rest for letter in letters)
 
 
+@lru_cache(maxsize=1 << 15)
 def key_of(short: str) -> str:
     """What the spellings of one short form have in common: `M. in.` and `m.in` give `min`."""
     return "".join(short.lower().replace(".", " ").split())

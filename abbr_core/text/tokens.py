@@ -89,11 +89,21 @@ class Tokens:
 
     def spellings(self, places: Ints) -> pa.StringArray:
         """The token at each place, as `types` has it; empty at -1."""
-        return self.types.take(pa.array(self.type_id[places], mask=places < 0)).fill_null("")
+        types = self._types_and_blank
+        return types.take(np.where(places < 0, len(types) - 1, self.type_id[places]))
+
+    @cached_property
+    def _types_and_blank(self) -> pa.StringArray:
+        return pa.concat_arrays([self.types, pa.array([""])])
 
     def initials(self, places: Ints) -> Ints:
         """The first code point of the token at each place; 0 at -1."""
-        return np.where(places < 0, 0, self.code_points[self.start[places]])
+        return self.first_characters.take(places)
+
+    @cached_property
+    def first_characters(self) -> Ints:
+        """The first code point of each token. One more, 0, ends it."""
+        return np.append(self.code_points.take(self.start), np.int32(0))
 
     def kinds(self, places: Ints) -> Ints:
         """The kind of the token at each place; `SPACE` at -1."""
@@ -113,13 +123,15 @@ class Tokens:
 
     def slices(self, start: Ints, end: Ints) -> pa.StringArray:
         """`text[start:end]` for each pair."""
+        return self._with_gaps(start, end).take(np.arange(0, 2 * len(start), 2, dtype=np.int32))
+
+    def _with_gaps(self, start: Ints, end: Ints, valid: pa.Buffer | None = None) -> pa.StringArray:
+        """Every second value is a wanted slice; the others must never be read."""
         data, byte_offsets = self._utf8
         bounds = np.empty(2 * len(start) + 1, np.int32)
-        bounds[0:-1:2], bounds[1::2] = byte_offsets[start], byte_offsets[end]
+        bounds[0:-1:2], bounds[1::2] = byte_offsets.take(start), byte_offsets.take(end)
         bounds[-1] = len(data)
-        # Every second value is a wanted slice; the others are never read.
-        pairs = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), data)
-        return pairs.take(np.arange(0, len(pairs), 2, dtype=np.int32))
+        return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), data, valid)
 
     @cached_property
     def _utf8(self) -> tuple[pa.Buffer, Ints]:
@@ -130,8 +142,11 @@ class Tokens:
 
     @cached_property
     def _interned(self) -> tuple[pa.StringArray, Ints]:
-        encoded = self.slices(self.start, self.end).dictionary_encode()
-        return compose(encoded.dictionary), encoded.indices.to_numpy()
+        # With the gaps marked null, no token is copied.
+        alternate = pa.py_buffer(b"\x55" * (len(self) // 4 + 1))
+        encoded = self._with_gaps(self.start, self.end, alternate).dictionary_encode()
+        indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+        return compose(encoded.dictionary), indices[::2].astype(np.intp)
 
 
 def compose(strings: pa.StringArray) -> pa.StringArray:

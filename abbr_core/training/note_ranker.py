@@ -74,7 +74,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
         near_bags.append(neighbour_bags(mentions, hashes))
         phrase_bags.append(phrase_counts(mentions.tokens, mentions.note))
-        spelling.append(britishness(mentions.tokens))
+        spelling.append(britishness(mentions.tokens, mentions.note))
         labels += zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True)
         sources.append(hash_strings(batch["source_id"], request.seed))
     inventory = examples.inventory()
@@ -104,7 +104,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         sense,
         inventory,
         names.over(vocabularies[0]),
-        britishness(tokenize(inventory.sense)),
+        britishness(tokenize(inventory.sense), np.arange(len(inventory))),
         text_bags(inventory.short, language).over(vocabularies[0]).sign(),
         embedding,
         settings.profile_words,

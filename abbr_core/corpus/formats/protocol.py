@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from abbr_core.arrays import Ints
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 2 << 20
 MAX_NOTE_BYTES = 16 << 20
 MAX_RECORD_BYTES = 128 << 20
 """A line, row or item, decompressed. Past it a file is refused, since memory would follow it."""
