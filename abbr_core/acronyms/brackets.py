@@ -30,7 +30,7 @@ _CUES = (
     "zwany", "zwanych", "zwanym", "zwaną", ":",
 )  # fmt: skip
 
-_REFERENCES = ("fig", "figs", "figure", "figures", "table", "tables")
+_REFERENCES = ("Fig", "Figs", "Figure", "Figures", "Table", "Tables", "fig", "figure", "table")
 _COORDINATORS = ("and", "to", "versus", "vs", "i", "oraz")
 
 
@@ -68,7 +68,7 @@ class Sites:
 
 
 def begins_with(characters: str, tokens: Tokens, which: Ints) -> Bools:
-    return is_any(tokens.code_points.take(tokens.start.take(which, mode="clip")), characters)
+    return is_any(tokens.first_characters[:-1].take(which, mode="clip"), characters)
 
 
 def find_sites(tokens: Tokens) -> Sites:
@@ -224,12 +224,12 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
 def _opens_with_plain_word(tokens: Tokens, sites: Sites) -> Bools:
     """`(Table 2)`, `(Anderson et al.)` and `in Geneva (by rail)` are most of all brackets."""
     words = tokens.spellings(sites.short_first)
-    is_plain = pc.and_(pc.utf8_is_title(words), pc.greater(pc.utf8_length(words), 3))
-    apart = ~tokens.glued[sites.short_first + 1] | (sites.short_stop == sites.short_first + 1)
-    spelled = tokens.initials(sites.short_first) | 0x20 == tokens.initials(sites.long_floor) | 0x20
-    unspelled = (sites.layout == Layout.LONG_IN_BRACKETS) & ~spelled
-    refers = flags(pc.is_in(pc.utf8_lower(words), pa.array(_REFERENCES)))
-    return refers | (flags(is_plain) & apart & (unspelled | (sites.layout == Layout.SHORT_GOES_ON)))
+    is_plain = flags(pc.and_(pc.utf8_is_title(words), pc.greater(pc.utf8_length(words), 3)))
+    is_plain &= ~tokens.glued[sites.short_first + 1] | (sites.short_stop == sites.short_first + 1)
+    initials = tokens.initials(np.stack([sites.short_first, sites.long_floor])) | 0x20
+    unspelled = (sites.layout == Layout.LONG_IN_BRACKETS) & (initials[0] != initials[1])
+    is_plain &= unspelled | (sites.layout == Layout.SHORT_GOES_ON)
+    return is_plain | flags(pc.is_in(words, pa.array(_REFERENCES)))
 
 
 def used_again(tokens: Tokens, sites: Sites) -> Bools:

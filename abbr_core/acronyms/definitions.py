@@ -8,7 +8,7 @@ import numpy as np
 from abbr_core.acronyms.alignment import Alignment, align
 from abbr_core.acronyms.brackets import find_sites, used_again
 from abbr_core.acronyms.conventional import conventional_sites
-from abbr_core.acronyms.judge import english_judge
+from abbr_core.acronyms.judge import load_judge
 from abbr_core.acronyms.prefixes import is_unbalanced, whole_words
 from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.languages.protocol import Language
@@ -79,7 +79,7 @@ def _as_aligned(tokens: Tokens, alignment: Alignment) -> tuple[Floats, Ints]:
 
 
 def _judged(tokens: Tokens, alignment: Alignment) -> tuple[Floats, Ints]:
-    chance, long_first = english_judge().decide(tokens, alignment)
+    chance, long_first = load_judge().decide(tokens, alignment)
     for site, first in conventional_sites(tokens, alignment.sites):
         if chance[site] < _CONVENTIONAL or first < long_first[site]:
             chance[site], long_first[site] = max(chance[site], _CONVENTIONAL), first

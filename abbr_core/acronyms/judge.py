@@ -81,6 +81,6 @@ class Judge:
 
 
 @cache
-def english_judge() -> Judge:
-    arrays = safetensors.numpy.load_file(ENGLISH_FILE)
+def load_judge(path: Path = ENGLISH_FILE) -> Judge:
+    arrays = safetensors.numpy.load_file(path)
     return Judge(Habits(arrays.pop("keys"), arrays.pop("shares")), arrays)

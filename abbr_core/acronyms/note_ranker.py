@@ -170,7 +170,9 @@ class NoteRanker:
         spelling = np.zeros(len(notes))
         matters = np.unique(note[candidates.owner[self.profiles.spelling[candidates.sense] != 0]])
         spelling[matters] = britishness(asked.tokens, notes[matters])
-        return Contexts(note, words, unit_rows(words @ self.embedding), phrases, spelling, neighbours)
+        return Contexts(
+            note, words, unit_rows(words @ self.embedding), phrases, spelling, neighbours
+        )
 
     def _spelled_out(self, contexts: Contexts, candidates: Candidates, name_share: Floats) -> Bools:
         """Whether the note has a long form of several words somewhere. Training hides those."""

@@ -97,8 +97,10 @@ def _find_uses(definitions: Definitions, language: Language) -> tuple[Mentions, 
 
     spelled, stem_of = pa.array(list(spellings)), np.array([*spellings.values(), -1])
     stop, key = np.zeros_like(starts), np.zeros_like(starts)
-    for size in np.unique(short.stop - short.first):  # shortest first, so that the longest stays
-        fits = np.flatnonzero(starts + size <= tokens.note_tokens[notes + 1])
+    sizes = short.stop - short.first
+    for size in np.unique(sizes):  # shortest first, so that the longest stays
+        fits = np.flatnonzero(np.isin(notes, short.note[sizes == size], kind="table"))
+        fits = fits[starts[fits] + size <= tokens.note_tokens[notes[fits] + 1]]
         texts = tokens.slices(tokens.start[starts[fits]], tokens.end[starts[fits] + size - 1])
         stem = stem_of[pc.index_in(compose(texts), spelled).fill_null(-1).to_numpy()]
         keys = notes[fits] * len(stem_ids) + stem

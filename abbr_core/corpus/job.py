@@ -63,7 +63,7 @@ class Job(ABC):
 
     @abstractmethod
     def process(self, notes: pa.RecordBatch, counts: Counts) -> Mapping[str, pa.RecordBatch]:
-        """Rows by table for about 1 MB of notes, with `id`, `source`, `text` and kept fields.
+        """Rows by table for about 2 MB of notes, with `id`, `source`, `text` and kept fields.
 
         Must not depend on batching. If it raises, the halves of the batch are tried until the
         note at fault is rejected alone; an `UnabbrError` fails the job instead. The counters

@@ -132,10 +132,10 @@ class Decider:
         unsure = is_word | (decisions.confidence < min(self._min_confidence, _UNSURE))
         unanswered = (decisions.confidence == 0) & ~is_word
         senses = {}
-        for row in np.flatnonzero(unsure | unanswered).tolist():
-            short, cues, clinical = places[0][row], places[1][row], places[2][row]
-            telling = cues if unanswered[row] else cues & NUMERIC_CUES
-            if sense := self._review.settled(short, telling, clinical):
+        shorts, cues, clinical = places
+        telling = np.where(unanswered, cues, np.array(cues) & NUMERIC_CUES * unsure).tolist()
+        for row in np.flatnonzero(telling).tolist():
+            if sense := self._review.settled(shorts[row], telling[row], clinical[row]):
                 senses[row] = sense
         rows, chosen = np.array(list(senses), np.int64), list(senses.values())
         decisions.set(

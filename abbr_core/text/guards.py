@@ -21,7 +21,7 @@ def within_words(mentions: Mentions) -> Bools:
     """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `Dr3`."""
     tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
     earlier, last, following, beyond = mentions.neighbours(2, 2).T
-    follows_mention = np.isin(first, stop) & (tokens.initials(last) == _DOT)
+    follows_mention = np.isin(first, stop, kind="table") & (tokens.initials(last) == _DOT)
     follows_number = (tokens.kinds(last) == NUMBER) | is_any(tokens.initials(last), "½¼¾")
     follows_number |= (tokens.initials(last) == _DOT) & (tokens.kinds(earlier) == NUMBER)
     after_bullet = is_any(tokens.initials(last), "-*") & ~tokens.glued[last]
@@ -41,7 +41,7 @@ def within_addresses(mentions: Mentions) -> Bools:
     tokens = mentions.tokens
     chunk_starts = np.flatnonzero(~tokens.glued)
     chunks = np.searchsorted(chunk_starts, [mentions.first, mentions.stop - 1], "right")
-    near = np.unique(chunks)
+    near = np.flatnonzero(np.bincount(chunks.ravel()))
     symbols = ranges(chunk_starts[near - 1], chunk_starts[near] - chunk_starts[near - 1])
     symbols = symbols[(tokens.kind[symbols] == SYMBOL) & tokens.glued[symbols + 1]]
     character, following = tokens.initials(symbols), tokens.initials(symbols + 1)
@@ -56,14 +56,14 @@ def within_addresses(mentions: Mentions) -> Bools:
     dots &= ~is_title & ~(owned[symbols] & owned[symbols + 1] & _ends_in_dot(mentions, symbols + 1))
     tainted = np.zeros(len(chunk_starts) + 1, bool)
     tainted[np.searchsorted(chunk_starts, symbols[marks | dots], "right")] = True
-    inside: Bools = tainted[chunks].any(axis=0)
+    inside: Bools = tainted[chunks[0]] | tainted[chunks[1]]
     return inside
 
 
 def _ends_in_dot(mentions: Mentions, places: Ints) -> Bools:
     """Whether a token lies inside a mention, or begins one that has its own dot (`ks.prof.`)."""
     dotless = mentions.tokens.initials(mentions.stop - 1) != _DOT
-    return ~np.isin(places, mentions.first[dotless])
+    return ~np.isin(places, mentions.first[dotless], kind="table")
 
 
 def are_labels(mentions: Mentions) -> Bools:

@@ -30,11 +30,12 @@ class Matcher:
         self._edges = np.array([*sorted(edges), np.iinfo(np.int64).max])
         self._targets = np.array([*map(edges.get, sorted(edges)), 0])
         self._is_end = np.isin(np.arange(len(edges) + 1), list(ends - {0}))
+        self._first_states = self._follow(np.arange(0, self._width, 2))
 
     def find(self, tokens: Tokens) -> Mentions:
         """The longest match at each place, in order. They may overlap."""
         symbol_of_type = self._symbols(tokens)
-        state_of_type = self._follow(symbol_of_type * 2)
+        state_of_type = self._first_states[symbol_of_type]
         first = np.flatnonzero((state_of_type > 0).take(tokens.type_id))
         note_end = tokens.note_tokens[np.searchsorted(tokens.note_tokens, first, "right")]
         state, stop = state_of_type[tokens.type_id[first]], np.zeros_like(first)

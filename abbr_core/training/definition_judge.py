@@ -1,6 +1,7 @@
 """Rebuilds the English judge: `python -m abbr_core.training.definition_judge DATA LABELS`.
 
-DATA is the folder of English corpora, and LABELS is `infra/definition-labels.tsv`.
+DATA is the folder of English corpora, and LABELS is `infra/definition-labels.tsv`: the
+model-labelled brackets of those corpora, as offsets, with none where a bracket defines nothing.
 """
 
 import json
@@ -119,7 +120,7 @@ def by_labels(path: Path) -> Oracle:
     return oracle
 
 
-def main(data: Path, labels: Path) -> None:
+def main(data: Path, labels: Path, output: Path = ENGLISH_FILE) -> None:
     corpora = ("abstracts", "trial-reports", "sample-notes")
     notes = [note for name in corpora for note in read_notes(data / f"{name}.jsonl.zst")]
     gold = list(filter(in_development_half, read_notes(data / "definitions-gold.jsonl.zst")))
@@ -129,7 +130,7 @@ def main(data: Path, labels: Path) -> None:
     lessons = Lessons.joined(parts)
     prior = Prior([0.0] * lessons.features.shape[1], bias=0.0, hidden_spread=0.1, pull=10.0)
     network = fit_network(lessons, prior, hidden=32, steps=300, seed=0)
-    ENGLISH_FILE.write_bytes(safetensors.numpy.save(vars(habits) | network))
+    output.write_bytes(safetensors.numpy.save(vars(habits) | network))
 
 
 if __name__ == "__main__":

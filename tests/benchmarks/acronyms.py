@@ -1,13 +1,11 @@
 """The figures of docs/acronyms.md. DATA is the folder of English corpora; WORK keeps the models."""
 
 import argparse
-import json
 import os
 import resource
 import subprocess
 import sys
 import time
-import zlib
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,16 +27,13 @@ from abbr_core.lexicon.rules import read_rules
 from abbr_core.lexicon.variants import long_key, singular_short
 from abbr_core.models.loading import load_model, open_model
 from abbr_core.text.tokens import tokenize
+from abbr_core.training.definition_judge import in_development_half, read_notes
 from abbr_core.training.examples import mentions_of, read_examples
 from abbr_core.training.request import TrainRequest, train
 
 RULES = str(Path(__file__).with_name("acronym_rules.json"))
 UNABBR = str(Path(sys.executable).with_name("unabbr"))
 FOLDS, COMMON_NOTES = 3, 5
-
-
-def records(path):
-    return [json.loads(line) for line in pa.input_stream(path).read().splitlines()]
 
 
 def timed(work, repeats=3):
@@ -73,9 +68,9 @@ def our_pairs(texts, batch=700):
 def definitions(data, work):
     import pyab3p
 
-    notes = records(data / "definitions-gold.jsonl.zst")
+    notes = read_notes(data / "definitions-gold.jsonl.zst")
     texts, peer = [note["text"] for note in notes], pyab3p.Ab3p()
-    halves = [zlib.crc32(note["id"].encode()) % 2 for note in notes]
+    halves = [not in_development_half(note) for note in notes]
     gold = [(i, d["short"], d["long"]) for i, note in enumerate(notes) for d in note["definitions"]]
 
     def peer_pairs():
@@ -215,7 +210,7 @@ def speed(data, work):
     import spacy
 
     path = data / "trial-reports.jsonl.zst"
-    texts = [note["text"] for note in records(path)]
+    texts = [note["text"] for note in read_notes(path)]
     sample, size = texts[::4], sum(len(text.encode()) for text in texts) / 1e6
 
     def peer():
@@ -231,9 +226,10 @@ def speed(data, work):
 
     for model in ["en", *(trained(mined(data, work), work / k, k) for k in ("ranker", "uad"))]:
         # In turns, since a shared host's speed drifts.
-        rounds = [(ours(model), peer()) for _ in range(3)]
-        rate, theirs = sorted(rounds, key=lambda pair: pair[0] / pair[1])[1]
-        print(f"expand --model {Path(model).name}: {rate:.2f} MB/CPU-s, {rate / theirs:.1f}x spaCy")
+        rounds = [(ours(model), peer()) for _ in range(7)]
+        rounds = sorted((rate / theirs, rate) for rate, theirs in rounds)
+        (least, _), (ratio, rate), (most, _) = rounds[0], rounds[3], rounds[-1]
+        print(f"{Path(model).name}: {rate:.2f} MB/CPU-s, {ratio:.2f}x ({least:.2f} to {most:.2f})")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ class TextFormat(ABC):
         return map(self.parse, self._blocks(piece))
 
     def cut(self, uri: str, size: int, stage: Stage) -> Iterator[Piece]:
-        blocks = self._blocks(Piece(uri), min(size, BATCH_BYTES // 4))
+        blocks = self._blocks(Piece(uri), min(size, BATCH_BYTES // 8))
 
         def fill(first: Block) -> Iterator[bytes]:
             room = size
