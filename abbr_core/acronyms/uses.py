@@ -33,7 +33,7 @@ class Uses:
 
     mentions: Mentions
     definition: Ints
-    """Which definition governs each: the last before it, or else the note's first."""
+    """Which definition governs each: the last before it or else the first, or a surer repeat."""
     form: pa.StringArray
     lemma: pa.StringArray
     holds: Floats
@@ -59,6 +59,9 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
     wanted = np.flatnonzero(np.isin(group, group[governing]))
     used, place = definitions.take(wanted), np.searchsorted(wanted, governing)
     lemmas = lemmas_of(used.short, used.long, language)
+    surest = _restated_by(used, group[wanted], lemmas)
+    place, lemmas = surest[place], [lemmas[index] for index in surest.tolist()]
+    governing = wanted[place]
     trust = used.confidence * _trust(used, group[wanted], lemmas, language)
 
     fresh = ~restates(mentions, [lemmas[i] for i in place.tolist()])
@@ -140,6 +143,21 @@ def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
     code |= brief & (side < 0)
     direct = (tokens.kind[near] != SYMBOL) | begins_with(_JOINERS, tokens, near)
     return touches & (direct | (bridged & code))  # type: ignore[no-any-return]
+
+
+def _restated_by(used: Definitions, group: Ints, lemmas: list[str]) -> Ints:
+    """Each definition, or the surest of its group where that at most adds or drops words.
+
+    `cerebrospinal (CSF) fluid` gives no second sense to `cerebrospinal fluid (CSF)`.
+    """
+    ranked = np.argsort(-used.confidence.round(3), kind="stable")
+    _, first, own_group = np.unique(group[ranked], return_index=True, return_inverse=True)
+    chosen = np.arange(len(used))
+    for index, surest in zip(ranked.tolist(), ranked[first][own_group].tolist(), strict=True):
+        own, other = long_key(lemmas[index]), long_key(lemmas[surest])
+        if own in other or other in own:
+            chosen[index] = surest
+    return chosen
 
 
 def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language) -> Floats:

@@ -134,6 +134,12 @@ def test_each_use_takes_the_definition_before_it_or_else_the_first():
     assert uses.evidence[2].as_py() == f"text[{start}:{text.rindex(')') + 1}]"
 
 
+def test_a_repeat_that_is_cut_short_is_no_second_sense():
+    text = "We drew cerebrospinal fluid (CSF). The cerebrospinal (CSF) fluid was clear. CSF leaked."
+    assert len(pairs(text)) == 2
+    assert written(text) == ["cerebrospinal fluid"]
+
+
 def test_uses_agree_in_number_and_lose_a_sentences_capital():
     text = "Endothelial cells (ECs) grew. One EC died, and two ECs lived."
     assert written(text) == ["endothelial cell", "endothelial cells"]
