@@ -92,9 +92,8 @@ def _says_more(short: str, long: str) -> bool:
         return False
     if len(long) <= len(short) + 1 or not _IN_WORDS.search(long) or is_unbalanced(long):
         return False
-    if (plain := _PLAIN_SHORT.fullmatch(short)) and plain[1].lower() in _WORDS.findall(
-        long.lower()
-    ):
+    plain = _PLAIN_SHORT.fullmatch(short)
+    if plain and plain[1].lower() in _WORDS.findall(long.lower()):
         return False  # `group (Group 2)`
     if short not in long or len(short) == 1:
         return True

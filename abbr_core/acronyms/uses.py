@@ -57,11 +57,11 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
         nothing, none = pa.array([], pa.string()), np.zeros(0)
         return Uses(mentions, governing, nothing, nothing, none, none, nothing)
     wanted = np.flatnonzero(np.isin(group, group[governing]))
-    used, place = definitions.take(wanted), np.searchsorted(wanted, governing)
+    used = definitions.take(wanted)
     lemmas = lemmas_of(used.short, used.long, language)
     surest = _restated_by(used, group[wanted], lemmas)
-    place, lemmas = surest[place], [lemmas[index] for index in surest.tolist()]
-    governing = wanted[place]
+    place = surest[np.searchsorted(wanted, governing)]
+    governing, lemmas = wanted[place], [lemmas[index] for index in surest.tolist()]
     trust = used.confidence * _trust(used, group[wanted], lemmas, language)
 
     fresh = ~restates(mentions, [lemmas[i] for i in place.tolist()])

@@ -11,6 +11,7 @@ from abbr_core.corpus.hashing import Hashes, mix
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.ranker.candidates import Candidates
+from abbr_core.ranker.concord import Concord
 from abbr_core.ranker.features import (
     ADJECTIVE,
     head_readings,
@@ -21,16 +22,10 @@ from abbr_core.ranker.features import (
 from abbr_core.ranker.learnt import KEPT
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
-from abbr_core.text.government import (
-    first_names_before,
-    follow_prepositions,
-    government_of,
-    names_before,
-)
+from abbr_core.text.government import follow_prepositions, government_of
 from abbr_core.text.mentions import Mentions
 
 _FEW_READINGS = 2
-_LIFE_DATES = frozenset({"urodzony", "zmarły"})
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
 
 
@@ -74,25 +69,12 @@ class Inflector:
         places = self.places(pieces, lemmas.tolist(), is_fixed)
         asked = pa.array(lemmas[inflects], pa.string()), known.row[chosen[inflects]]
         forms[inflects] = self.best(places.take(inflects), *asked).to_pylist()
-
-        # An adjective that leads into nothing describes the noun before it, as in `j. ang.`.
-        trails = known.needs[chosen].max(axis=1) & _LEADING_CUES == 0
-        trails &= inflects & (known.traits[chosen] & ADJECTIVE != 0)
-        joined = np.zeros(len(pieces), bool)
-        joined[1:] = inflects[:-1] & (pieces.first[1:] == pieces.stop[:-1])
-        joined[1:] &= pieces.note[1:] == pieces.note[:-1]
-        for at in np.flatnonzero(trails & joined & (places.first != np.roll(places.first, 1))):
-            forms[at] = self._agreeing(lemmas[at], forms[at], self.language.tags(forms[at - 1]))
-        rows = np.flatnonzero(trails & ~joined)
-        for at, name in zip(rows, names_before(pieces.take(rows)), strict=True):
-            if name and self.language.lemma(name).istitle():
-                forms[at] = self._agreeing(lemmas[at], forms[at], self._as_place(name))
-        rows = np.flatnonzero(inflects & np.fromiter(map(_LIFE_DATES.__contains__, lemmas), bool))
-        for at, name in zip(
-            rows, first_names_before(pieces.take(rows), self.language), strict=True
-        ):
-            subject = frozenset(tag for tag in self.language.tags(name) if ":sg:nom:" in tag)
-            forms[at] = self._agreeing(lemmas[at], forms[at], subject)
+        if self.language.code == "pl":
+            is_adjective = inflects & (known.traits[chosen] & ADJECTIVE != 0)
+            trails = is_adjective & (known.needs[chosen].max(axis=1) & _LEADING_CUES == 0)
+            concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
+            concord.with_nouns_before(trails, inflects, places)
+            concord.with_first_names(inflects)
         return pa.array(forms, pa.string())
 
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:
@@ -107,18 +89,6 @@ class Inflector:
         return rows[
             [form in all_of and all_of.index(form) not in fit for form, all_of, fit in cases]
         ]
-
-    def _as_place(self, name: str) -> frozenset[str]:
-        """`Korei` is one Korea, and `Tomaszowie` a town rather than several men."""
-        tags = frozenset(tag for tag in self.language.tags(name) if not tag.endswith(":m1"))
-        return frozenset(tag for tag in tags if ":sg:" in tag) or tags
-
-    def _agreeing(self, lemma: str, form: str, readings: frozenset[str]) -> str:
-        """`form`, unless only others agree with a word that has these readings."""
-        paradigm = self.paradigms.of(lemma)
-        agrees = self.paradigms.agreeing(lemma, readings)
-        options = [paradigm.forms[index] for index in paradigm.form_of_tag[agrees]]
-        return max(options, key=options.count) if options and form not in options else form
 
     def best(self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints) -> pa.StringArray:
         encoded = lemmas.dictionary_encode()

@@ -1,0 +1,60 @@
+"""Makes a Polish adjective or participle agree with the word before it, which it describes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abbr_core.arrays import Bools
+from abbr_core.languages.protocol import Language
+from abbr_core.ranker.paradigms import Paradigms
+from abbr_core.text.government import first_names_before, names_before
+from abbr_core.text.mentions import Mentions
+
+_LIFE_DATES = frozenset({"urodzony", "zmarły"})
+
+
+@dataclass(frozen=True, eq=False)
+class Concord:
+    """Each method changes `forms`, which has one for each piece, in place."""
+
+    pieces: Mentions
+    lemmas: NDArray[Any]
+    forms: NDArray[Any]
+    paradigms: Paradigms
+    language: Language
+
+    def with_nouns_before(self, trails: Bools, inflects: Bools, places: Mentions) -> None:
+        """For the adjectives that lead into nothing: `j. ang.`, `w Korei Płd.`."""
+        pieces = self.pieces
+        joined = np.zeros(len(pieces), bool)
+        joined[1:] = inflects[:-1] & (pieces.first[1:] == pieces.stop[:-1])
+        joined[1:] &= pieces.note[1:] == pieces.note[:-1]
+        for at in np.flatnonzero(trails & joined & (places.first != np.roll(places.first, 1))):
+            self._agree(at, self.language.tags(self.forms[at - 1]))
+        rows = np.flatnonzero(trails & ~joined)
+        for at, name in zip(rows, names_before(pieces.take(rows)), strict=True):
+            if name and self.language.lemma(name).istitle():
+                self._agree(at, self._as_place(name))
+
+    def with_first_names(self, inflects: Bools) -> None:
+        """`Anna Nowak (ur. 1950)`."""
+        is_date = np.fromiter(map(_LIFE_DATES.__contains__, self.lemmas), bool)
+        rows = np.flatnonzero(inflects & is_date)
+        names = first_names_before(self.pieces.take(rows), self.language)
+        for at, name in zip(rows, names, strict=True):
+            self._agree(at, frozenset(tag for tag in self.language.tags(name) if ":sg:nom:" in tag))
+
+    def _as_place(self, name: str) -> frozenset[str]:
+        """`Korei` is one Korea, and `Tomaszowie` a town rather than several men."""
+        tags = frozenset(tag for tag in self.language.tags(name) if not tag.endswith(":m1"))
+        return frozenset(tag for tag in tags if ":sg:" in tag) or tags
+
+    def _agree(self, at: np.integer[Any], readings: frozenset[str]) -> None:
+        """Keeps the form, unless only others agree with a word that has these readings."""
+        paradigm = self.paradigms.of(self.lemmas[at])
+        agrees = self.paradigms.agreeing(self.lemmas[at], readings)
+        options = [paradigm.forms[index] for index in paradigm.form_of_tag[agrees]]
+        if options and self.forms[at] not in options:
+            self.forms[at] = max(options, key=options.count)
