@@ -211,12 +211,11 @@ def speed(data, work):
 
     path = data / "trial-reports.jsonl.zst"
     texts = [note["text"] for note in read_notes(path)]
-    sample, size = texts[::4], sum(len(text.encode()) for text in texts) / 1e6
+    size = sum(len(text.encode()) for text in texts) / 1e6
 
     def peer():
         tokenizer = spacy.blank("en").tokenizer
-        _, seconds = timed(lambda: sum(map(len, tokenizer.pipe(sample))), repeats=1)
-        return sum(len(text.encode()) for text in sample) / seconds / 1e6
+        return size / timed(lambda: sum(map(len, tokenizer.pipe(texts))), repeats=1)[1]
 
     def ours(model):
         command = [UNABBR, "expand", path, "-o", work / "out", "--model", model, "--overwrite"]
@@ -226,9 +225,10 @@ def speed(data, work):
 
     for model in ["en", *(trained(mined(data, work), work / k, k) for k in ("ranker", "uad"))]:
         # In turns, since a shared host's speed drifts.
-        rounds = [(ours(model), peer()) for _ in range(7)]
-        rounds = sorted((rate / theirs, rate) for rate, theirs in rounds)
-        (least, _), (ratio, rate), (most, _) = rounds[0], rounds[3], rounds[-1]
+        rounds = [(ours(model), peer()) for _ in range(3)]
+        (least, _), (ratio, rate), (most, _) = sorted(
+            (rate / peers, rate) for rate, peers in rounds
+        )
         print(f"{Path(model).name}: {rate:.2f} MB/CPU-s, {ratio:.2f}x ({least:.2f} to {most:.2f})")
 
 

@@ -21,7 +21,6 @@ HERE = Path(__file__).parent
 UNABBR = str(Path(sys.executable).with_name("unabbr"))
 DRIVER = [sys.executable, str(HERE / "drivers.py")]
 FIGURES = ["CPU s", "MB per CPU s", "Against its peer", "Peak MB"]
-PEER_SIZE = "5 MB"
 _PR_SET_CHILD_SUBREAPER = 36
 
 JOBS = {
@@ -131,7 +130,8 @@ class Bench:
     def line(self, row):
         name, peer = ("Ab3P", "ab3p") if row.job == "mine" else ("spaCy", "spacy_tokenizer")
         # A shared host's speed drifts, so the peer is timed just before each row and just after.
-        asked = peer, row.text, row.size if row.size == "10 notes" else PEER_SIZE
+        # It gets the row's own text: a sample would flatter us, since spaCy's cache warms up too.
+        asked = peer, row.text, "whole" if row.size == "700 MB" else row.size
         before = self._latest_peer.get(asked) or self._peer(*asked)
         cost = self.cost(row)
         self._latest_peer = {asked: self._peer(*asked)}
