@@ -1,7 +1,8 @@
 """Whether a note is clinical or terse, and whether it is in another language."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -31,14 +32,19 @@ _GRAMMAR = {
 }
 _LETTERS = {"pl": "[ąćęłńśźż]", "others": r"[ěřůőű]|^[^\p{Latin}\P{L}]{3}"}
 
+# The models and the expander ask about the same batch, which must not outlive them: it is large.
+_CLINICAL: WeakKeyDictionary[Tokens, dict[str, Bools]] = WeakKeyDictionary()
 
-@lru_cache(maxsize=1)  # the models and the expander ask about the same batch
+
 def clinical_notes(tokens: Tokens, language: Language) -> Bools:
     """Errs towards yes, since that only makes `expand` more careful."""
     if not language.clinical_stems:
         return np.zeros(len(tokens.notes), bool)
-    clinical = flags(pc.match_substring_regex(tokens.lower_types, language.clinical_stems))
-    return _count(tokens, clinical) > _CLINICAL_SHARE * _words(tokens)
+    known = _CLINICAL.setdefault(tokens, {})
+    if language.code not in known:
+        clinical = flags(pc.match_substring_regex(tokens.lower_types, language.clinical_stems))
+        known[language.code] = _count(tokens, clinical) > _CLINICAL_SHARE * tokens.word_counts
+    return known[language.code]
 
 
 def terse_notes(tokens: Tokens, language: Language) -> Bools:
@@ -51,7 +57,7 @@ def terse_notes(tokens: Tokens, language: Language) -> Bools:
     dots = dots[(tokens.kind[dots - 1] == WORD) & (tokens.kind[dots + 1] == WORD)]
     dots = dots[~is_capitalised(tokens, dots + 1) & ~tokens.opens_line(dots + 1)]
     cuts = dots[~is_among(tokens.spellings(dots - 1), _established_shorts(language))]
-    return np.diff(np.searchsorted(cuts, tokens.note_tokens)) > _TERSE_SHARE * _words(tokens)
+    return tokens.count_by_note(cuts) > _TERSE_SHARE * tokens.word_counts
 
 
 @cache
@@ -72,7 +78,7 @@ def foreign_notes(tokens: Tokens, language: Language) -> Bools:
     own_signs, other_signs = (
         _count(tokens, np.append(side, False)[place]) for side in (is_ours, ~is_ours)
     )
-    words = _words(tokens)
+    words = tokens.word_counts
     # Letters are slower to look at, and most notes have shown their language already.
     unsure = np.flatnonzero(own_signs < _PLAINLY_OURS * words)
     lengths = np.diff(tokens.note_tokens)[unsure]
@@ -98,14 +104,5 @@ def _signs(language: Language) -> tuple[pa.StringArray, Bools]:
     return pa.array(telling), np.array([word in ours for word in telling])
 
 
-@lru_cache(maxsize=1)  # each kind of note asks about the same batch
-def _words(tokens: Tokens) -> Ints:
-    return np.diff(tokens.note_tokens) - _sum_by_note(tokens, tokens.kind != WORD)
-
-
 def _count(tokens: Tokens, chosen_types: Bools) -> Ints:
-    return _sum_by_note(tokens, chosen_types.take(tokens.type_id))
-
-
-def _sum_by_note(tokens: Tokens, chosen: Bools) -> Ints:
-    return np.diff(np.searchsorted(np.flatnonzero(chosen), tokens.note_tokens))
+    return tokens.count_by_note(np.flatnonzero(chosen_types.take(tokens.type_id)))

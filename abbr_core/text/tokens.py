@@ -65,6 +65,15 @@ class Tokens:
         """The note of each token."""
         return owners(np.diff(self.note_tokens))
 
+    def count_by_note(self, places: Ints) -> Ints:
+        """How many of the tokens at these places, which rise, each note has."""
+        return np.diff(np.searchsorted(places, self.note_tokens))
+
+    @cached_property
+    def word_counts(self) -> Ints:
+        """How many words each note has."""
+        return np.diff(self.note_tokens) - self.count_by_note(np.flatnonzero(self.kind != WORD))
+
     @cached_property
     def glued(self) -> Bools:
         """Whether a token touches the one before it in its note. One more, false, ends it."""

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from abbr_core.languages import get_language
@@ -30,3 +32,12 @@ def test_a_few_clinical_words_make_a_note_clinical():
 def test_a_note_is_terse_if_it_cuts_words_as_the_press_does_not():
     notes = ["Zast. mitr. zwapn.", "Mówi o tym m.in. prof. dr hab. Nowak.", "Koniec.", "potem"]
     assert terse_notes(tokenize(notes), get_language("pl")).tolist() == [True, False, False, False]
+
+
+def test_a_batch_is_freed_once_it_has_been_judged():
+    tokens = tokenize(["Pacjent z bólem brzucha, bez gorączki."])
+    for kind in (clinical_notes, terse_notes, foreign_notes):
+        kind(tokens, get_language("pl"))
+    held = weakref.ref(tokens)
+    del tokens
+    assert held() is None
