@@ -37,7 +37,8 @@ def test_a_fresh_model_learns_and_votes(run, tmp_path, encoding):
     pretraining = {"pretrain": True, "pretrain_steps": 150, "pretrain_learning_rate": 0.005}
     figures = run("m", **pretraining, encoding=encoding, epochs=2, batch_size=21, seeds=2)
     assert figures["held_out"] == [100, 100]
-    mentions = Mentions.from_contexts(["8 "] * 3, [row[0] for row in ROWS], [" a"] * 3)
+    # A digit that it has met: what so small a model makes of another depends on the CPU's rounding.
+    mentions = Mentions.from_contexts(["3 "] * 3, [row[0] for row in ROWS], [" a"] * 3)
     answers = load_model(str(tmp_path / "m")).answer(mentions)
     assert answers.form.to_pylist() == ["roku", "metrów", "dom."]
     assert answers.confidence.min() > 0.3
