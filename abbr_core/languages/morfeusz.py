@@ -16,19 +16,13 @@ class Reading(NamedTuple):
     form: str
     lexeme: str
     """The lemma with Morfeusz's mark that tells homonyms apart, as in `rok:Sm3~lata`."""
+    lemma: str
     tag: str
+    part_of_speech: str
     is_name: bool
     is_first_name: bool
     is_marked: bool
     """Archaic, rare, dialectal or colloquial."""
-
-    @property
-    def lemma(self) -> str:
-        return self.lexeme.partition(":")[0].replace("_", " ")
-
-    @property
-    def part_of_speech(self) -> str:
-        return self.tag.partition(":")[0]
 
 
 _MARKS = frozenset(
@@ -41,17 +35,18 @@ class _Engine:
 
     def __init__(self) -> None:
         self.native = morfeusz2.Morfeusz(praet="composite")._morfeusz_obj
-        self._known: dict[tuple[int, int, int], tuple[str, bool, bool, bool]] = {}
+        self._known: dict[tuple[int, int, int], tuple[str, str, bool, bool, bool]] = {}
 
-    def reading(self, form: str, found: Any) -> Reading:
+    def reading(self, form: str, lexeme: str, found: Any) -> Reading:
         key = found.tagId, found.nameId, found.labelsId
         if key not in self._known:
             names, labels = found.getName(self.native), found.getLabels(self.native)
             marks = {mark.removesuffix(".") for label in labels for mark in label.split(",")}
             is_name = bool(names) and "nazwa_pospolita" not in names
             traits = is_name, "imię" in names, not marks.isdisjoint(_MARKS)
-            self._known[key] = found.getTag(self.native), *traits
-        return Reading(form, found.lemma, *self._known[key])
+            tag = found.getTag(self.native)
+            self._known[key] = tag, tag.partition(":")[0], *traits
+        return Reading(form, lexeme, lexeme.partition(":")[0].replace("_", " "), *self._known[key])
 
 
 _engine = cache(_Engine)
@@ -65,12 +60,13 @@ def analyse(word: str) -> tuple[Reading, ...]:
     bare = word.removesuffix(".")
     with _IN_USE:
         engine = _engine()
-        return tuple(engine.reading(bare, f) for f in engine.native.analyse(word) if f.orth == bare)
+        found = engine.native.analyse(word)
+        return tuple(engine.reading(bare, f.lemma, f) for f in found if f.orth == bare)
 
 
 @lru_cache(maxsize=1 << 8)
 def generate(lexeme: str) -> tuple[Reading, ...]:
     with _IN_USE:
         engine = _engine()
-        forms = engine.native.generate(lexeme, None)
-        return tuple(engine.reading(form.orth, form) for form in forms if form.lemma == lexeme)
+        found = engine.native.generate(lexeme, None)
+        return tuple(engine.reading(f.orth, lexeme, f) for f in found if f.lemma == lexeme)

@@ -98,13 +98,17 @@ def _simple_tags(tag: str) -> tuple[str, ...]:
     return ()
 
 
-def _variant(reading: Reading) -> tuple[str, frozenset[str]]:
-    return reading.part_of_speech, _VARIANTS.intersection(reading.tag.split(":"))
+@cache
+def _variant(tag: str) -> tuple[str, frozenset[str]]:
+    kind, *fields = tag.split(":")
+    return kind, _VARIANTS.intersection(fields)
 
 
+@lru_cache(maxsize=1 << 10)
 def _declension(reading: Reading) -> Paradigm:
     """Every case of a nominative, in its own degree and polarity."""
-    forms = [form for form in generate(reading.lexeme) if _variant(form) == _variant(reading)]
+    variant = _variant(reading.tag)
+    forms = [form for form in generate(reading.lexeme) if _variant(form.tag) == variant]
     paradigm = _paradigm(forms, like=reading.form)
     if reading.part_of_speech == "subst" and ":sg" not in reading.tag:
         return {tag: form for tag, form in paradigm.items() if ":pl:" in tag}

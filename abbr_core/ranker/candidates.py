@@ -4,8 +4,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -45,7 +45,8 @@ class Candidates:
     lemma: Ints
     """Objects: each `Candidate.lemma`; `form` likewise."""
     form: Ints
-    lemma_features: Hashes
+    embedded: Ints
+    """Objects: the word that the network is shown; for "not an abbreviation", the short form's."""
     facts: Floats
     needs: Ints
     settled_by: Ints
@@ -56,15 +57,24 @@ class Candidates:
     is_word: Bools
     traits: Ints
     row: Ints
-    salt: Hashes
-    """Added to a feature's hash to find the weight that this sense keeps for it."""
+    sense_key: Ints
+    """Objects: the short form and the lemma together."""
 
     def __len__(self) -> int:
         return len(self.row)
 
+    @cached_property
+    def lemma_features(self) -> Hashes:
+        return lemma_features(pa.array(self.embedded, pa.string()))
+
+    @cached_property
+    def salt(self) -> Hashes:
+        """Added to a feature's hash to find the weight that this sense keeps for it."""
+        return hash_strings(pa.array(self.sense_key, pa.string()))
+
     @classmethod
     def joined(cls, parts: list["Candidates"]) -> "Candidates":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        columns = ([getattr(part, column.name) for part in parts] for column in fields(cls))
         return cls(*map(np.concatenate, columns))
 
 
@@ -147,7 +157,7 @@ class Inventory:
         listed, key, bare = self._listed(written, wide), key_of(written), written.rstrip(".")
         is_word = self.language.is_word(bare)
         embedded = [c.lemma or (self.language.lemma(bare) if is_word else bare) for c in listed]
-        salted = [
+        sense_keys = [
             "" if c.row == LearntSenses.KEPT_ROW else f"{key} {c.lemma.lower()}" for c in listed
         ]
         about_short = _facts_of_short(written, is_word, self.language.is_common(bare))
@@ -159,7 +169,7 @@ class Inventory:
         return Candidates(
             lemma=np.array([c.lemma for c in listed], object),
             form=np.array([c.form for c in listed], object),
-            lemma_features=lemma_features(pa.array(embedded)),
+            embedded=np.array(embedded, object),
             facts=np.array(facts, np.float32),
             needs=np.array([c.needs for c in listed]),
             settled_by=np.array([c.settled_by for c in listed]),
@@ -172,7 +182,7 @@ class Inventory:
             is_word=np.full(len(listed), is_word),
             traits=np.array([self._traits(c) for c in listed]),
             row=np.array([c.row for c in listed]),
-            salt=hash_strings(pa.array(salted)),
+            sense_key=np.array(sense_keys, object),
         )
 
 

@@ -10,6 +10,7 @@ from abbr_core.arrays import Bools, Floats, Ints
 from abbr_core.languages.protocol import Language, Numeral
 
 MAX_TAGS = 160
+_MAX_FORMS = 127
 
 
 class Paradigm(NamedTuple):
@@ -53,9 +54,8 @@ class Paradigms:
         form_of_tag = self.of(lemma).form_of_tag
         if not self.is_title(lemma):
             readings = frozenset(tag for tag in readings if tag.startswith("adj"))
-        wanted = {tag.partition(":")[2] for tag in readings}
-        agrees = [at for tag, at in self._index.items() if tag.partition(":")[2] in wanted]
-        return np.isin(form_of_tag, form_of_tag[agrees]) & (form_of_tag >= 0)
+        wanted = frozenset(tag.partition(":")[2] for tag in readings)
+        return _among(form_of_tag, form_of_tag[_tags_of_cases(tuple(self._index), wanted)])
 
     def _after(self, lemma: str, numeral: int, preposition: str, initial: int) -> Ints:
         """`form_of_tag`, with only the forms that agree with what stands before the lemma.
@@ -64,25 +64,44 @@ class Paradigms:
         """
         forms, form_of_tag = self.of(lemma)
         if alike := [at for at, form in enumerate(forms) if form.startswith(chr(initial))]:
-            form_of_tag = np.where(np.isin(form_of_tag, alike), form_of_tag, -1)
+            form_of_tag = np.where(_among(form_of_tag, alike), form_of_tag, -1)
         wanted = self._language.agreeing_tags(lemma, Numeral(numeral), preposition)
         if not wanted:
             return form_of_tag
-        agrees = [index for tag, index in self._index.items() if any(w in tag for w in wanted)]
+        agrees = _tags_holding(tuple(self._index), wanted)
         # A form keeps all of its tags: the network cannot tell which of them it has learnt.
-        narrowed = np.where(np.isin(form_of_tag, form_of_tag[agrees]), form_of_tag, -1)
+        narrowed = np.where(_among(form_of_tag, form_of_tag[agrees]), form_of_tag, -1)
         return narrowed if narrowed.max() >= 0 else form_of_tag
 
     def _build(self, lemma: str) -> Paradigm:
         inflections = self._language.inflections(lemma) if lemma else ()
         form_of_tag = np.full(MAX_TAGS, -1, np.int8)
-        for index, inflection in enumerate(inflections[:127]):
+        for index, inflection in enumerate(inflections[:_MAX_FORMS]):
             for tag in inflection.tags:
                 if self._learning and len(self._index) < MAX_TAGS:
                     self._index.setdefault(tag, len(self._index))
                 if tag in self._index:
                     form_of_tag[self._index[tag]] = index
         return Paradigm(tuple(inflection.form for inflection in inflections), form_of_tag)
+
+
+def _among(form_of_tag: Ints, forms: Ints | list[int]) -> Bools:
+    """For each tag, whether the lemma has it in one of `forms`."""
+    chosen = np.zeros(_MAX_FORMS + 1, bool)
+    chosen[forms] = True
+    chosen[-1] = False
+    return chosen.take(form_of_tag)
+
+
+@lru_cache(maxsize=1 << 10)
+def _tags_of_cases(tags: tuple[str, ...], cases: frozenset[str]) -> list[int]:
+    """A case is all of a tag but its word class, as `sg:gen:f` is."""
+    return [at for at, tag in enumerate(tags) if tag.partition(":")[2] in cases]
+
+
+@lru_cache(maxsize=1 << 10)
+def _tags_holding(tags: tuple[str, ...], parts: tuple[str, ...]) -> list[int]:
+    return [at for at, tag in enumerate(tags) if any(part in tag for part in parts)]
 
 
 def form_probabilities(tag_scores: Floats, form_of_tag: Ints, width: int) -> Floats:

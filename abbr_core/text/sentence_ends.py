@@ -71,7 +71,6 @@ def parts_sentences(word: str, following: str, language: Language) -> bool:
 
 class _Word(NamedTuple):
     is_name: bool
-    may_be_subject: bool
     is_noun_like: bool
 
 
@@ -86,7 +85,7 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     is_listed = before[-1] in (",", ";") and "(" in before and ")" not in before
     if before[-1] == "(" or (is_listed and traits.is_name):
         return False  # `(fr. Guerre de la Conquête)`
-    if traits.is_name and (may_lead or not traits.may_be_subject):
+    if traits.is_name and (may_lead or not _may_be_subject(word, language)):
         return False  # `5 tys. Polaków`
     if before[-5:-3] == ["z", "dnia"]:
         return False  # `ustawa z dnia 5 maja 1964 r. – Kodeks cywilny`
@@ -100,19 +99,18 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
 
 @lru_cache(maxsize=1 << 14)
 def _traits(word: str, language: Language) -> _Word:
-    lemma, kind = language.lemma(word), language.part_of_speech(word)
-    known = language.is_word(word)
-    tags = (
-        [t for form, tags in language.inflections(lemma) if form == word for t in tags]
-        if known and lemma[0].isupper()
-        else []
-    )
     return _Word(
-        is_name=lemma[0].isupper(),
-        may_be_subject=not any(":" in tag for tag in tags) or any(":nom:" in tag for tag in tags),
+        is_name=language.lemma(word)[0].isupper(),
         is_noun_like=word.lower() not in language.function_words
-        and kind in ("", "subst", "adj", "depr"),
+        and language.part_of_speech(word) in ("", "subst", "adj", "depr"),
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def _may_be_subject(name: str, language: Language) -> bool:
+    forms = language.inflections(language.lemma(name)) if language.is_word(name) else ()
+    tags = [tag for form, tags in forms if form == name for tag in tags]
+    return not any(":" in tag for tag in tags) or any(":nom:" in tag for tag in tags)
 
 
 def _lacks_verb(before: list[str], language: Language) -> bool:
