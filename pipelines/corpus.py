@@ -18,15 +18,18 @@ _MARK = "unabbr stopped: "
 
 
 class RunCorpusJob(beam.PTransform):  # type: ignore[misc]
-    """Each phase starts when the one before has ended; the last step writes the manifest."""
+    """Each phase starts when the one before has ended; the last step writes the manifest.
 
-    def __init__(self, run: Run) -> None:
+    Without `cutting`, the caller sees to it that large files are cut before the pipeline runs.
+    """
+
+    def __init__(self, run: Run, *, cutting: bool = True) -> None:
         super().__init__(run.job.name)
-        self._run = run
+        self._run, self._cutting = run, cutting
 
     def expand(self, pipeline: Any) -> Any:
         ready = pipeline | "Start" >> beam.Create([0])
-        for phase in self._run.phases():
+        for phase in self._run.phases(cutting=self._cutting):
             ready = ready | phase.label >> _RunPhase(phase)
         return ready | "Write the manifest" >> beam.Map(_finish, self._run)
 

@@ -68,7 +68,7 @@ def launch(run: Run, invocation: Invocation) -> None:
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")
     ours, theirs = processes.Pipe()
-    arguments = run, workers, invocation.beam_arguments, theirs
+    arguments = run, len(uncut) > 1, workers, invocation.beam_arguments, theirs
     driver = processes.Process(target=_drive, args=arguments)  # type: ignore[attr-defined]
     driver.start()
     theirs.close()
@@ -98,7 +98,9 @@ def _stop(driver: multiprocessing.Process, connection: Connection) -> None:
             connection.recv()
 
 
-def _drive(run: Run, workers: int, beam_arguments: list[str], launcher: Connection) -> None:
+def _drive(
+    run: Run, cutting: bool, workers: int, beam_arguments: list[str], launcher: Connection
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable_cores() // workers)))
@@ -111,7 +113,7 @@ def _drive(run: Run, workers: int, beam_arguments: list[str], launcher: Connecti
     logging.disable(logging.NOTSET)
     gc.freeze()
     gc.enable()
-    run_pipeline(run, workers, beam_arguments, launcher)
+    run_pipeline(run, cutting, workers, beam_arguments, launcher)
 
 
 def usable_cores() -> int:

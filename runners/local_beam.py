@@ -32,7 +32,7 @@ _LINGER_SECONDS = 5
 
 
 def run_pipeline(
-    run: Run, workers: int, beam_arguments: Sequence[str], launcher: Connection
+    run: Run, cutting: bool, workers: int, beam_arguments: Sequence[str], launcher: Connection
 ) -> NoReturn:
     """Waits for the launcher's word, then sends it a message if the job fails, or else None."""
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
@@ -41,9 +41,11 @@ def run_pipeline(
     mode = "multi_processing" if processes else "in_memory"
     ours = [f"--direct_running_mode={mode}", f"--direct_num_workers={workers}"]
     try:
-        options = PipelineOptions([*ours, "--no_save_main_session", *beam_arguments])
+        options = PipelineOptions(
+            [*ours, "--no_save_main_session", "--no_pipeline_type_check", *beam_arguments]
+        )
         pipeline = beam.Pipeline(FnApiRunner(), options)
-        _ = pipeline | RunCorpusJob(run)
+        _ = pipeline | RunCorpusJob(run, cutting=cutting)
         if not processes:
             launcher.recv()
         pipeline.run().wait_until_finish()

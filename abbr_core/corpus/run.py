@@ -58,9 +58,9 @@ class Run:
     def run_id(self) -> str:
         return self.lease.run_id
 
-    def phases(self) -> list[Phase]:
+    def phases(self, *, cutting: bool = True) -> list[Phase]:
         return [
-            Phase("Cut large files", self.uncut_files, self.cut),
+            *([Phase("Cut large files", self.uncut_files, self.cut)] if cutting else []),
             Phase("Process splits", self.unfinished_splits, self.process),
             *(
                 Phase(step.label, partial(self.step_tasks, index), partial(self.run_step, index))
