@@ -4,12 +4,14 @@ An acronym does not show its case, so the words around it must. Where they leave
 the confidence says so and the use stays as it is.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from abbr_core.languages import get_language
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.polish_agreement import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.polish_inflection import inflections
@@ -140,7 +142,7 @@ def _is_name(word: str) -> bool:
 
 def _is_person(long: str) -> bool:
     """`Paweł Olszewski (PO)` gives a party or initials, whatever its letters."""
-    words = long.replace("-", " ").split()
+    words = [re.split("['’]", word)[0] for word in long.replace("-", " ").split()]  # `Kennedy'ego`
     if not 2 <= len(words) <= 3 or not all(word.istitle() for word in words):
         return False
     named = [any(r.is_name and r.tag.startswith("subst:sg") for r in _readings(w)) for w in words]
@@ -174,15 +176,21 @@ class _Parse(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def _parses(long: str) -> list[_Parse]:
     """Each way to read the phrase as a noun with its adjectives; the more of them, the better."""
-    words = long.split()
+    words, counts = long.split(), get_language("pl").lemma_counts
     parses = []
     for head, word in enumerate(words[:_LONGEST_HEAD]):
         for noun in _readings(word):
             for agreement in _agreements(noun.tag) if noun.part_of_speech in _NOUNS else ():
                 if inflecting := _agreeing(words, head, noun, agreement):
                     number, case, gender = agreement
-                    odd = (number == "pl") + noun.is_name + noun.is_marked + (noun.tag[:3] == "ger")
-                    weight = 100.0 ** len(inflecting) * 0.25**odd
+                    odd = (
+                        (number == "pl")
+                        + 2 * noun.is_name
+                        + noun.is_marked
+                        + (noun.tag[:3] == "ger")
+                    )
+                    usual = (1 + counts.get(noun.lemma, 0)) ** 0.3  # `rada`, not the name `Rado`
+                    weight = 100.0 ** len(inflecting) * 0.25**odd * usual
                     parses.append(_Parse(weight, number, case, gender, inflecting))
     return parses
 

@@ -36,8 +36,11 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     may_end &= found.stop - found.first > 1
     following = found.neighbours(0, 1)[:, 0]
     goes_on = (tokens.kinds(following) == WORD) & ~is_capitalised(tokens, following)
-    goes_on = (goes_on & ~tokens.opens_line(following)) | is_any(tokens.initials(following), ",;")
+    goes_on &= ~tokens.opens_line(following)
     takes_dot = decisions.takes_dot & (goes_on | ~decisions.is_dotless)
+    takes_dot |= is_any(tokens.initials(following), ",;") & (
+        decisions.takes_dot | decisions.is_dotless
+    )
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)
     after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER
@@ -46,7 +49,7 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     mentions = Mentions(tokens, found.first, stop)
 
     rows = np.flatnonzero(applied & is_capitalised(tokens, found.first))
-    rows = rows[_keeps_capital(mentions.take(rows))]
+    rows = rows[_keeps_capital(mentions.take(rows), np.isin(found.first[rows], stop[applied]))]
     capitalised = np.zeros(len(form), bool)
     capitalised[rows] = True
     form = pc.replace_with_mask(form, capitalised, _with_capital(form.take(rows)))
@@ -63,8 +66,11 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     return Edits(mentions, form, applied, replacement)
 
 
-def _keeps_capital(mentions: Mentions) -> Bools:
-    """`Prof.` does; `MWh`, `Hz` and `MRI` do only where they open a sentence."""
+def _keeps_capital(mentions: Mentions, follows_edit: Bools) -> Bools:
+    """`Prof.` does; `MWh`, `Hz` and `MRI` do only where they open a sentence.
+
+    The dot of an edit before it, as in `5 tys. MWh`, has ended none.
+    """
     tokens = mentions.tokens
     last = mentions.neighbours(1, 0)[:, 0]
     is_title = flags(pc.utf8_is_lower(pc.utf8_slice_codeunits(mentions.short, 1)))
@@ -72,7 +78,7 @@ def _keeps_capital(mentions: Mentions) -> Bools:
     is_unit &= tokens.initials(mentions.stop - 1) != _DOT
     edge = np.where(is_any(tokens.initials(last), OPENING_MARKS[:-2]), last, mentions.first)
     opens = tokens.opens_line(edge) | (
-        is_any(tokens.initials(edge - 1), ".!?") & ~tokens.glued[edge]
+        is_any(tokens.initials(edge - 1), ".!?") & ~tokens.glued[edge] & ~follows_edit
     )
     keeps: Bools = (is_title & ~is_unit) | opens
     return keeps

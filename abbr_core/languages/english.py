@@ -67,6 +67,7 @@ class English:
     prepositions: frozenset[str] = frozenset()
     magnitudes: frozenset[str] = frozenset()
     approximators: frozenset[str] = frozenset()
+    staged_spans: frozenset[str] = frozenset()
     function_words = frozenset(_PARTS_OF_SPEECH)
     number_words = frozenset(
         """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
@@ -116,8 +117,8 @@ class English:
     def is_first_name(self, word: str) -> bool:
         return False
 
-    def may_take_genitive(self, earlier: str, word: str) -> bool:
-        return False
+    def governs_as(self, earlier: str, word: str) -> int:
+        return 0
 
     def dictionary_senses(self, short: str) -> Sequence[Sense]:
         return []

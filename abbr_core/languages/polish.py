@@ -6,6 +6,7 @@ from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
 from abbr_core.languages.polish_agreement import (
+    ACCUSATIVE_VERBS,
     GENITIVE_VERBS,
     PREPOSITIONS,
     TIME_NOUNS,
@@ -44,9 +45,10 @@ class Polish:
         kilkaset kilkuset parę paru""".split()  # noqa: SIM905
     )
     approximators = frozenset(
-        """aż blisko jedynie nawet niemal niespełna ponad prawie przeszło średnio tylko zaledwie
-        < > ≤ ≥ ~""".split()  # noqa: SIM905
+        """aż blisko jedynie nawet niemal niespełna ok około ponad prawie przeszło średnio tylko
+        zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
+    staged_spans = frozenset({"ciąży", "życia"})
 
     @cached_property
     def clinical_stems(self) -> str:
@@ -88,19 +90,22 @@ class Polish:
     def is_first_name(self, word: str) -> bool:
         return any(reading.is_first_name for reading in analyse(word))
 
-    def may_take_genitive(self, earlier: str, word: str) -> bool:
-        return earlier.lower() == "nie" or self._takes_genitive(word)
+    def governs_as(self, earlier: str, word: str) -> int:
+        return Numeral.DEPENDENT if earlier.lower() == "nie" else self._governs_as(word)
 
     @cached_property
-    def _takes_genitive(self) -> Callable[[str], bool]:
+    def _governs_as(self) -> Callable[[str], int]:
         @lru_cache(maxsize=1 << 14)
-        def takes_genitive(word: str) -> bool:
+        def governs_as(word: str) -> int:
             reading = None if word in self.function_words else self._likeliest(word)
             if reading is None or reading.lemma in TIME_NOUNS:
-                return False
-            return reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS
+                return 0
+            if reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS:
+                return Numeral.DEPENDENT
+            is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
+            return Numeral.OBJECT if is_active or reading.part_of_speech == "imps" else 0
 
-        return takes_genitive
+        return governs_as
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         return inflections(lemma)

@@ -32,6 +32,19 @@ GENITIVE_VERBS = frozenset(
     """brakować chcieć domagać dotyczyć oczekiwać potrzebować sięgać sięgnąć szukać udzielić
     udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
 )
+ACCUSATIVE_VERBS = frozenset(
+    """brać czekać dodać dostać dostawać kupić otrzymać otrzymywać podać podawać połknąć potrwać
+    przyjąć przyjmować stosować trwać wynieść wynosić wziąć zająć zajmować zalecać zalecić zażyć
+    zażywać""".split()  # noqa: SIM905
+)
+LANGUAGES = frozenset(
+    """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
+    niemiecki rosyjski serbski ukraiński włoski""".split()  # noqa: SIM905
+)
+TITLE_ADJECTIVES = frozenset({"błogosławiony", "habilitowany", "młodszy", "starszy", "święty"})
+LIFE_DATES = frozenset({"urodzony", "zmarły"})
+# Before a woman's name these are a man of hers, where any other title is her own.
+KIN = frozenset({"brat", "mąż", "ojciec", "syn", "wnuk"})
 
 _Forms = frozenset[tuple[str, str]]
 _CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
@@ -56,7 +69,7 @@ _ORDERED = frozenset(
     | {"tydzień ciąży"}
 )
 _AT_TIMES_ORDERED = frozenset(
-    {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "kilometr", "stopień", "strona"}
+    {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "stopień", "strona"}
 )
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
 _LABELS = frozenset({"numer", "pozycja", "litera"})
@@ -65,20 +78,22 @@ _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"}
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
 _UNIQUE = _PERIODS | {"miasto stołeczne"}
-_LANGUAGES = frozenset(
-    {"angielski", "arabski", "chiński", "francuski", "grecki", "hebrajski", "hiszpański"}
-    | {"japoński", "łaciński", "niemiecki", "rosyjski", "ukraiński", "włoski"}
-)
+_SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punkt", "sztuka"})
+_OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
+_OF_A_STAGE = frozenset({"w", "we", "od", "do", "przed", "powyżej", "poniżej", "około", "ok"})
+_BESIDE_THE_NUMBER = Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT | Numeral.OBJECT
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
-    after_number = bool(numeral & ~(Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT))
-    if preposition in ("z", "od") and lemma in _LANGUAGES:
+    after_number = bool(numeral & ~_BESIDE_THE_NUMBER)
+    if preposition in ("z", "od") and lemma in LANGUAGES:
         return (":sg:gen:m",)  # `z ang.` leaves `języka` unsaid
     if preposition == "na" and lemma in _PERIODS and not after_number:
         return (":sg:acc",)  # `plan na br.`
     if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):
         return (":sg:gen",)  # a date
+    if lemma.startswith("kodeks ") and after_number:
+        return (":sg:gen",)  # `art. 5 k.p.c.`
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
         is_apposed = lemma in (_SUBDIVISIONS if after_number else () if preposition else _LABELS)
         if is_apposed:
@@ -102,6 +117,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
         if preposition in ("w", "we") and (is_year or is_provision):
             cases = {"loc"}  # `w 2020 r.`, `w art. 5`
+        elif is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):
+            cases = _case_of_amount(lemma, numeral, preposition) or cases
         governed = {(number, case) for number, case in forms if case in cases}
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
@@ -114,11 +131,25 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     return tuple(f":{n}:{c}{g}" for n, c in sorted(forms) for g in genders.get((n, c), [""]))
 
 
+def _case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
+    """Of a preposition's cases, the one that it takes before an amount; empty if that varies."""
+    is_time = lemma in _ORDERED | _AT_TIMES_ORDERED or lemma == "rok"
+    if preposition == "po" and is_time:
+        return {"loc"}
+    if Numeral.APPROXIMATE not in numeral:  # `o 2 km`, but `o 2 godz.` and `mowa o 2 mln`
+        return {"acc"} if preposition == "o" and not is_time and lemma not in _SPOKEN_OF else set()
+    if preposition == "o":
+        return {"acc"}
+    return {"loc"} if preposition == "w" and not is_time else set()
+
+
 def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     counted = next((forms for kind, forms in _COUNTED.items() if kind in numeral), _SINGULAR)
     # A verb that governs a case other than these is too rare to guess at.
     is_free = not preposition and Numeral.DEPENDENT not in numeral
     cases = ("nom", "acc") if is_free and Numeral.MANY not in numeral else ("nom", "gen", "acc")
+    if Numeral.ONE in numeral and Numeral.OBJECT in numeral:
+        return _forms("sg", ("acc",))
     if Numeral.ONE in numeral and is_free and lemma not in _ORDERED | _AT_TIMES_ORDERED:
         return _forms("sg", cases)
     if not numeral & (Numeral.FEW | Numeral.MANY):
@@ -129,14 +160,9 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
         return counted | _SINGULAR
     if not preposition:
         return counted & _forms("pl", cases)
-    if lemma == "metr" and preposition == "na":  # `wylądował na 122 m`
+    if lemma in ("metr", "kilometr") and preposition == "na":  # `wylądował na 122 m`
         return counted | _forms("sg", ("loc",))
-    may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in (
-        "w",
-        "we",
-        "na",
-        "o",
-        "od",
-        "do",
-    )
+    if Numeral.STAGE in numeral and lemma in _AT_TIMES_ORDERED and preposition in _OF_A_STAGE:
+        return _SINGULAR
+    may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in _OF_AN_ORDINAL
     return counted | _SINGULAR if may_be_ordinal else counted

@@ -226,7 +226,7 @@ def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:
     agreement = {"adj" + tag[5:] for tag in _simple_tags(noun.tag) if ":nom:" in tag}
     for index, word in enumerate(words):
         agreeing = [r for r in _nominatives(word, "adj") if agreement & set(_simple_tags(r.tag))]
-        if index == head or (word == "i" and index < head):  # `małe i średnie przedsiębiorstwa`
+        if index == head or word == "i":  # `małe i średnie przedsiębiorstwa`
             continue
         if agreeing:
             inflected[index] = {"subst" + t[3:]: f for t, f in _declension(agreeing[0]).items()}

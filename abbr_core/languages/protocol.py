@@ -35,6 +35,12 @@ class Numeral(IntFlag):
     """The word before the mention, or before its number, may take the genitive."""
     UNCOUNTED = auto()
     """No number at all, before an acronym, which then names one thing."""
+    OBJECT = auto()
+    """The word before the number is a verb that takes the accusative."""
+    APPROXIMATE = auto()
+    """One of `approximators` stands between the number and its preposition."""
+    STAGE = auto()
+    """One of `staged_spans` follows the mention."""
 
 
 class Language(Hashable, Protocol):
@@ -68,6 +74,10 @@ class Language(Hashable, Protocol):
         """Words that can stand between a preposition and a number, such as nearly."""
 
     @property
+    def staged_spans(self) -> frozenset[str]:
+        """Words after which a week or a month is one by its number, as of life or of pregnancy."""
+
+    @property
     def clinical_stems(self) -> str:
         """A pattern that finds clinicians' words in lower case; empty to take no note as theirs."""
 
@@ -96,8 +106,8 @@ class Language(Hashable, Protocol):
 
     def is_first_name(self, word: str) -> bool: ...
 
-    def may_take_genitive(self, earlier: str, word: str) -> bool:
-        """Whether a word can govern that case, as a noun or a negated verb can."""
+    def governs_as(self, earlier: str, word: str) -> int:
+        """`DEPENDENT` after a noun or a negated verb, `OBJECT` after a transitive one, or 0."""
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""

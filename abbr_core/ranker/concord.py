@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abbr_core.arrays import Bools
+from abbr_core.languages.polish_agreement import LIFE_DATES
 from abbr_core.languages.protocol import Language
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.text.government import first_names_before, names_before
 from abbr_core.text.mentions import Mentions
-
-_LIFE_DATES = frozenset({"urodzony", "zmarły"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Concord:
 
     def with_first_names(self, inflects: Bools) -> None:
         """`Anna Nowak (ur. 1950)`."""
-        is_date = np.fromiter(map(_LIFE_DATES.__contains__, self.lemmas), bool)
+        is_date = np.fromiter(map(LIFE_DATES.__contains__, self.lemmas), bool)
         rows = np.flatnonzero(inflects & is_date)
         names = first_names_before(self.pieces.take(rows), self.language)
         for at, name in zip(rows, names, strict=True):

@@ -20,6 +20,7 @@ from abbr_core.ranker.features import (
     window_of,
 )
 from abbr_core.ranker.learnt import KEPT
+from abbr_core.ranker.narrowing import narrowed
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.text.government import follow_prepositions, government_of
@@ -79,7 +80,7 @@ class Inflector:
 
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:
         """Fixed forms that a preposition forbids, as `w` does `bieżącego roku` for `br.`."""
-        rows = np.flatnonzero((forms != "") & (forms != lemmas))
+        rows = np.flatnonzero(forms != "")
         rows = rows[follow_prepositions(pieces.take(rows), self.language)]
         if not len(rows):
             return rows
@@ -103,6 +104,9 @@ class Inflector:
     def probabilities(self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints) -> Floats:
         """For each mention, the probability of each of `paradigms.of(lemma).forms`."""
         form_of_tag = self.possible_forms(mentions, lemmas)
+        if self.language.code == "pl":
+            listed = lemmas.to_pylist()
+            form_of_tag = narrowed(mentions, listed, form_of_tag, self.paradigms, self.language)
         highest = form_of_tag.max(axis=1, keepdims=True)
         # Grammar often leaves one form, and then the network need not be asked.
         doubtful = np.flatnonzero(((form_of_tag >= 0) & (form_of_tag < highest)).any(axis=1))

@@ -13,13 +13,14 @@ from abbr_core.text.tokens import NUMBER, WORD
 
 _ZERO = ord("0")
 _REACH, _BRACKET_REACH = 5, 24
+_RANGE_OPENERS, _RANGE_JOINS = frozenset({"między", "pomiędzy"}), frozenset({"a", "i"})
 _WITHIN_NAMES = frozenset({"-", "da", "de", "domu", "primo", "van", "von", "voto", "z", "ze"})
 
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
     """Each mention's `Numeral`, and the preposition before it or its number; empty if none."""
     tokens, numerals = mentions.tokens, _numerals_of(mentions, language)
-    governor = _governors_of(mentions, language)
+    governor, is_approximate = _governors_of(mentions, numerals, language)
     words = pc.utf8_lower(tokens.spellings(governor))
     is_dotted = tokens.initials(governor + 1) == ord(".")
     is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
@@ -32,8 +33,12 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     rows = np.flatnonzero(is_open)
     earlier = Mentions(tokens, governor[rows], governor[rows] + 1).neighbours(1, 0)[:, 0]
     pairs = tokens.spellings(earlier).to_pylist(), words.take(rows).to_pylist()
-    takes_genitive = np.fromiter(map(language.may_take_genitive, *pairs), bool, len(rows))
-    numerals[rows[takes_genitive]] |= Numeral.DEPENDENT
+    numerals[rows] |= np.fromiter(map(language.governs_as, *pairs), np.int64, len(rows))
+
+    rows = np.flatnonzero(governs & (numerals & (Numeral.FEW | Numeral.MANY) != 0))
+    following = tokens.spellings(mentions.take(rows).neighbours(0, 1)[:, 0])
+    numerals[rows[is_among(following, language.staged_spans)]] |= Numeral.STAGE
+    numerals[rows[is_approximate[rows]]] |= Numeral.APPROXIMATE
     return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
 
 
@@ -79,8 +84,30 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     return numerals
 
 
-def _governors_of(mentions: Mentions, language: Language) -> Ints:
-    """The token before each mention, past its number and a word such as `ponad`."""
+def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tuple[Ints, Bools]:
+    """The token before each mention's number, and whether a word such as `ponad` was passed."""
+    tokens = mentions.tokens
+    governors, counted = _before_numbers(mentions)
+    words = tokens.spellings(governors)
+
+    hedged = np.flatnonzero(counted & is_among(words, language.approximators))
+    earlier = Mentions(tokens, governors[hedged], governors[hedged] + 1).neighbours(1, 0)[:, 0]
+    # `około` takes the genitive itself, unless another preposition stands before it.
+    yields = ~is_among(words.take(hedged), language.prepositions)
+    yields |= is_among(tokens.spellings(earlier), language.prepositions)
+    governors[hedged[yields]] = earlier[yields]
+
+    # `między 13. a 18. r.ż.`; an amount there may take the verb's case instead.
+    is_ordinal = (numerals & Numeral.ORDINAL != 0) | (tokens.initials(mentions.first) == ord("r"))
+    joined = np.flatnonzero(counted & is_ordinal & is_among(words, _RANGE_JOINS))
+    opener, _ = _before_numbers(Mentions(tokens, governors[joined], governors[joined] + 1))
+    is_range = is_among(tokens.spellings(opener), _RANGE_OPENERS)
+    governors[joined[is_range]] = opener[is_range]
+    return governors, np.bincount(hedged, minlength=len(mentions)) > 0
+
+
+def _before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:
+    """The token before each mention, past its number; and whether it has one."""
     tokens, before = mentions.tokens, mentions.neighbours(_REACH, 0)[:, ::-1]
     is_number = tokens.kinds(before) == NUMBER
     is_number[:, :2] |= is_any(tokens.initials(before[:, :2]), "IVX") & (
@@ -89,9 +116,7 @@ def _governors_of(mentions: Mentions, language: Language) -> Ints:
     passed = is_number | (is_any(tokens.initials(before), ".-–") & tokens.glued[before])
     passed[:, -1] = False
     rows, place = np.arange(len(before)), passed.argmin(axis=1)
-    hedges = is_among(tokens.spellings(before[rows, place]), language.approximators)
-    governors: Ints = before[rows, place + (hedges & (place > 0) & (place < _REACH - 1))]
-    return governors
+    return before[rows, place], (is_number & (np.arange(_REACH) < place[:, None])).any(axis=1)
 
 
 def heads_of(mentions: Mentions) -> list[tuple[str, str]]:

@@ -92,8 +92,8 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
     if _lacks_verb(before, language):
         return False  # `W 2020 r. Sejm uchwalił`
     is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words
-    if word.isupper() and is_amount and len(before[-1]) != 4:
-        return _part_of_speech(after, language) in _VERBS  # `5 proc. PKB`, `5 proc. GUS podał`
+    if not word[1:].islower() and is_amount and len(before[-1]) != 4:
+        return _part_of_speech(after, language) in _VERBS  # `1 proc. NaCl`, `5 proc. GUS podał`
     return True
 
 
@@ -129,7 +129,9 @@ def _lacks_verb(before: list[str], language: Language) -> bool:
             return True
     else:
         return False
-    return any(_part_of_speech(word, language) == "prep" for word in clause[-2:])
+    opening = [_part_of_speech(word, language) for word in clause[-2:]]
+    # A noun before the preposition makes a headline or a clinician's sentence: `Zwolnienie od`.
+    return "prep" in opening and not (clause[-1][0].isupper() and opening[-1] in ("subst", "ger"))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -197,6 +197,7 @@ def test_a_foreign_name_is_not_inflected():
         "Mówił Paweł Olszewski (PO).",
         "Rozmawiał Jan Kowalski (JK).",
         "Pytano Kropiwnickiego (KO).",
+        "To lotnisko Johna Fitzgeralda Kennedy'ego (JFK).",
         "Podaj nazwisko albo firmę (nazwa).",
         "Sądził go Piłat (Pilatus).",
         "Auta Bayerische Motoren Werke i (BMW i) są drogie.",

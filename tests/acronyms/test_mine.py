@@ -54,6 +54,12 @@ def test_examples_hide_their_own_definition_and_its_repeats(write_notes, out):
     assert examples(out, "n-4") == []
 
 
+def test_a_common_noun_is_not_taken_for_a_case_of_a_surname(write_notes, out):
+    note = "Wzrost stóp\nRada Polityki Pieniężnej (RPP) milczy."
+    out.run(write_notes("n.jsonl", [note]), job=MineJob("pl"))
+    assert out.rows("sense") == ["Rada Polityki Pieniężnej"]
+
+
 def test_polish_cases_merge_under_the_nominative(write_notes, out):
     notes = [
         "List do Najwyższej Izby Kontroli (NIK).",

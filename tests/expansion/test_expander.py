@@ -74,6 +74,35 @@ Grają (sobota, godz. 16), potem jadą. | Grają (sobota, godzina 16), potem jad
 Tour de Pologne (pol. Wyścig dookoła Polski) | Tour de Pologne (po polsku Wyścig dookoła Polski)
 (Ser, mleko, itp. Potem chleb.) | (Ser, mleko, i tym podobne. Potem chleb.)
 Kosztuje 5 zł. 2) Drugi jest tańszy. | Kosztuje 5 złotych. 2) Drugi jest tańszy.
+Wrócił po ok. 3 godz. od urazu. | Wrócił po około 3 godzinach od urazu.
+Zdrożał o ok. 3 zł na litrze. | Zdrożał o około 3 złote na litrze.
+Waży ok. 3 kg i rośnie. | Waży około 3 kilogramów i rośnie.
+Przekroczył prędkość o 94 km/h. | Przekroczył prędkość o 94 kilometry/godzinę.
+Rósł między 2012 a 2022 r. i spadł. | Rósł między 2012 a 2022 rokiem i spadł.
+Leczona od 20 tyg. ciąży. | Leczona od 20 tygodnia ciąży.
+Podano 1 tabl. leku. | Podano 1 tabletkę leku.
+Lek: 15 mg/kg m.c. dawki. | Lek: 15 miligramów/kilogram masy ciała dawki.
+Pacjent o m.c. 80 kg. | Pacjent o masie ciała 80 kilogramów.
+Żyje z masą ur. 900 g. | Żyje z masą urodzeniową 900 g.
+Zapytaliśmy dr Annę Nowak. | Zapytaliśmy doktor Annę Nowak.
+Był u dr Zielińskiej. | Był u doktor Zielińskiej.
+List od płk Anny Nowak. | List od pułkownik Anny Nowak.
+List od płk. Aleksandra Nowaka. | List od pułkownika Aleksandra Nowaka.
+Msza w kościele św. Brygidy. | Msza w kościele świętej Brygidy.
+Pacjentka ur. 1956 chodzi. | Pacjentka urodzona 1956 chodzi.
+Anna Nowak, ur. 3 maja 1960 | Anna Nowak, urodzona 3 maja 1960
+Nowak (ur. 1 maja w Łodzi, zm. 2 maja) | Nowak (urodzony 1 maja w Łodzi, zmarły 2 maja)
+Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
+Burza po słowach premiera RP dot. cen. | Burza po słowach premiera RP dotyczących cen.
+Tęcza Sześć (ang. Rainbow Six) | Tęcza Sześć (angielski Rainbow Six)
+Ma udziały w sp. z o.o. od roku. | Ma udziały w spółce z ograniczoną odpowiedzialnością od roku.
+Wrócił po 15 min. do domu. | Wrócił po 15 minutach do domu.
+Da 5 tys. MWh energii. | Da 5 tysięcy megawatogodzin energii.
+Podano 0,9 proc. NaCl choremu. | Podano 0,9 procent NaCl choremu.
+Pacjent ma 15 pkt., chodzi. | Pacjent ma 15 punktów, chodzi.
+Zmiany w 2024 r. Kary wzrosną. | Zmiany w 2024 roku. Kary wzrosną.
+Zgodnie z k.p.k. nie. | Zgodnie z kodeksem postępowania karnego nie.
+Na mocy art. 5 k.r.o. nie. | Na mocy artykułu 5 kodeksu rodzinnego i opiekuńczego nie.
 """
 
 
@@ -120,6 +149,7 @@ def test_leaves_alone_what_is_no_abbreviation(expander, text):
         ("Zab. rytmu. Kons. kard. Echo jutro", "kard."),
         ("Pacjentka po op. kolana", "op."),
         ("Wczoraj zmieniono op. na dłoni", "op."),
+        ("Prof. przeciwzakrzepowa", "Prof."),
     ],
 )
 def test_abstains_among_clinical_senses_at_any_threshold(text, short):
