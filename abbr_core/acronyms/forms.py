@@ -8,17 +8,25 @@ import pyarrow.compute as pc
 
 from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.lemmas import words_at
-from abbr_core.arrays import Bools, Floats
+from abbr_core.arrays import Bools, Floats, is_any
 from abbr_core.languages import get_language
 from abbr_core.languages.english import MEASURE, plural, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
+from abbr_core.text.cues import is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER
+from abbr_core.text.tokens import NUMBER, WORD
 
 _GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
 _GLOSS_GAP = 6
+_FEW_LETTERS, _PAST_A_WORD, _CASE_BIT = 5, 13, 0x20
+_AND, _LONGEST_LIST = frozenset({"and"}), 10
+_CREDITS = frozenset(
+    """analysed analyzed assisted carried conceived conducted contributed coordinated designed
+    drafted edited helped interpreted participated performed recruited revised supervised
+    wrote""".split()  # noqa: SIM905
+)
 _LABELLED = frozenset({"fig", "figure", "table"})
 
 
@@ -28,9 +36,8 @@ def fitted_forms(
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
         rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
-        return [_in_number(*row) for row in rows], np.where(
-            doubles_a_word(mentions, lemmas), 0.4, 1.0
-        )
+        doubtful = doubles_a_word(mentions, lemmas) | _are_authors(mentions)
+        return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
     forms, chances = [], []
@@ -83,13 +90,31 @@ def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
     return last | _LABELLED | {words[0]}, last
 
 
+def _are_authors(mentions: Mentions) -> Bools:
+    """Initials in a paper's credits, whatever else they stand for: `PT and SD drafted it`."""
+    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
+    opens = is_any(tokens.initials(last), ".,;") | tokens.opens_line(mentions.first)
+    joined = is_among(tokens.spellings(last), _AND)
+    rows = np.flatnonzero((opens | joined) & (mentions.end - mentions.start <= 3))
+    after = mentions.take(rows).neighbours(0, _LONGEST_LIST)
+    lower = (tokens.kinds(after) == WORD) & ~is_capitalised(tokens, after)
+    lower[lower] = ~is_among(tokens.spellings(after[lower]), _AND)
+    listed = is_any(tokens.initials(after), ",") | (
+        (tokens.kinds(after) == WORD) & ~lower & (tokens.end[after] - tokens.start[after] <= 4)
+    )
+    verb = after[np.arange(len(rows)), listed.argmin(axis=1)]
+    authors = np.zeros(len(mentions), bool)
+    authors[rows] = is_among(tokens.spellings(verb), _CREDITS)
+    return authors
+
+
 def _counted(mentions: Mentions) -> Bools:
     """Whether a number other than one goes before: `5 mg` and `0.1 mg`, but not `a 5 mg dose`."""
     tokens, before = mentions.tokens, mentions.neighbours(2, 0)
     counted: Bools = (before[:, 1] >= 0) & (tokens.kind[before[:, 1]] == NUMBER)
     words = words_at(tokens, before[counted])
     counted[counted] = [
-        earlier.lower() not in ("a", "an", "the") and (number != "1" or earlier == ".")
+        earlier.lower() not in ("a", "an", "the") and (number != "1" or earlier in (".", "±"))
         for earlier, number in zip(words[::2], words[1::2], strict=True)
     ]
     return counted
@@ -120,4 +145,22 @@ def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         reach = len(lemmas[index]) + _GLOSS_GAP
         around = tokens.text[max(low, start - reach) : min(high, end + reach)]
         marked[index] = lemmas[index].lower().replace("-", " ") in around.lower().replace("-", " ")
-    return marked
+    return marked | _precedes_own_words(mentions, lemmas)
+
+
+def _precedes_own_words(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    """A glossary may word it otherwise, or have no mark: `HbA1c glycated hemoglobin`."""
+    tokens, after = mentions.tokens, mentions.neighbours(0, 2)
+    word = np.where(is_any(tokens.initials(after[:, 0]), ",=:-–—"), after[:, 1], after[:, 0])
+    initials = np.fromiter((ord(lemma[:1] or " ") for lemma in lemmas), np.int64, len(lemmas))
+    found: Bools = (word >= 0) & (tokens.initials(word) | _CASE_BIT == initials | _CASE_BIT)
+    in_list = begins_with(";", tokens, mentions.first - 1)
+    for index in np.flatnonzero(found).tolist():
+        start, ceiling = tokens.start[word[index]], tokens.note_offsets[mentions.note[index] + 1]
+        opening = _letters(lemmas[index])[: _FEW_LETTERS if in_list[index] else _PAST_A_WORD]
+        found[index] = _letters(tokens.text[start : min(start + 40, ceiling)]).startswith(opening)
+    return found
+
+
+def _letters(phrase: str) -> str:
+    return "".join(filter(str.isalnum, phrase)).lower().replace("ae", "e")

@@ -13,6 +13,7 @@ _OPENING_WORD = re.compile(r"[A-Z][a-z]+(?![\w'’]|[-–][A-Z])")
 _TITLE_WORD = re.compile(r"\b[A-Z][a-z]{2}")
 # The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
+_SIGN_OR_CITATION = re.compile(r"^± ?| ?\[\d[\d,– -]*\]$")
 _LONGER_THAN_NAMES = 11
 
 
@@ -23,8 +24,9 @@ def words_at(tokens: Tokens, places: Ints) -> list[str]:
 
 
 def long_forms(long: Mentions, language: Language) -> list[str]:
-    """On one line, without inner definitions or a capital that only opened the sentence."""
+    """On one line, without inner definitions, citations or a capital that opened the sentence."""
     forms = [_INNER_SHORT.sub("", " ".join(t.split())) for t in compose(long.short).to_pylist()]
+    forms = [_SIGN_OR_CITATION.sub("", form) or form for form in forms]
     if language.code != "en":
         return forms
     for index, form in enumerate(forms):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +14,12 @@ from abbr_core.acronyms.forms import fitted_forms, restates
 from abbr_core.acronyms.lemmas import lemmas_of
 from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
+from abbr_core.lexicon.index import lexicon_of
+from abbr_core.lexicon.senses import Cue
+from abbr_core.lexicon.variants import is_plural_short, long_key, meaning_key, singular_short
 from abbr_core.text.matcher import leftmost
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens, compose
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
 _HYPHENS, _JOINERS = "-‐‑", "_@\\"
@@ -67,7 +70,10 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
     fresh = ~restates(mentions, [lemmas[i] for i in place.tolist()])
     mentions, governing, place = mentions.take(fresh), governing[fresh], place[fresh]
     forms, fit = fitted_forms(mentions, [lemmas[i] for i in place.tolist()], language)
-    holds = trust[place] * np.where(_shouted_word(mentions, language), _DOUBTFUL, 1)
+    shorts = used.short.short.to_pylist()
+    may_be_unit = np.fromiter(map(_hides_a_unit, shorts, lemmas, repeat(language)), bool)[place]
+    may_be_unit &= mentions.tokens.kinds(mentions.neighbours(1, 0)[:, 0]) == NUMBER
+    holds = trust[place] * np.where(_shouted_word(mentions, language) | may_be_unit, _DOUBTFUL, 1)
     lemma, evidence = (pa.array(column, pa.string()) for column in (lemmas, _places(used)))
     return Uses(
         mentions,
@@ -178,6 +184,12 @@ def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language
 def _loses_number(short: str, lemma: str) -> bool:
     """`FGF-22` is not just any `fibroblast growth factor`."""
     return short[-1].isdigit() and not _NUMBERED.search(lemma)
+
+
+def _hides_a_unit(short: str, lemma: str, language: Language) -> bool:
+    """A table's `Circumference (cm)` says nothing of `0.5 cm`."""
+    units = [s for s in lexicon_of(language).spelt(short) if s.needs & Cue.AFTER_NUMBER]
+    return bool(units) and all(meaning_key(unit.lemma) != meaning_key(lemma) for unit in units)
 
 
 def _shouted_word(mentions: Mentions, language: Language) -> Bools:

@@ -140,6 +140,11 @@ def test_a_repeat_that_is_cut_short_is_no_second_sense():
     assert written(text) == ["cerebrospinal fluid"]
 
 
+def test_a_long_form_loses_its_citation():
+    text = "We used laser Doppler flowmetry[17] (LDF). Then LDF failed."
+    assert written(text) == ["laser Doppler flowmetry"]
+
+
 def test_uses_agree_in_number_and_lose_a_sentences_capital():
     text = "Endothelial cells (ECs) grew. One EC died, and two ECs lived."
     assert written(text) == ["endothelial cell", "endothelial cells"]
@@ -155,6 +160,10 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
         "The odds ratio (OR) was two. TRIALS OR STUDIES",
         "We made fibroblast growth factor (FGF-22). Then FGF-22 bound.",
         "We fed interesterified fat (IF). The IF fat melted.",
+        "We took glycated haemoglobin (HbA1c). Key: HbA1c glycated hemoglobin.",
+        "We took total cholesterol (TC). Key: fats; TC, total plasma cholesterol.",
+        "We took prothrombin time (PT). PT and JK conceived the study.",
+        "Circumference (cm) was taken to the nearest 0.5 cm.",
     ],
 )
 def test_doubtful_uses_are_not_applied(text):
