@@ -8,25 +8,19 @@ import pyarrow.compute as pc
 
 from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.lemmas import words_at
+from abbr_core.acronyms.namesakes import are_namesakes
 from abbr_core.arrays import Bools, Floats, is_any
 from abbr_core.languages import get_language
 from abbr_core.languages.english import MEASURE, plural, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
-from abbr_core.text.cues import is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER, WORD
+from abbr_core.text.tokens import NUMBER
 
 _GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
 _GLOSS_GAP = 6
 _FEW_LETTERS, _PAST_A_WORD, _CASE_BIT = 5, 13, 0x20
-_AND, _LONGEST_LIST = frozenset({"and"}), 10
-_CREDITS = frozenset(
-    """analysed analyzed assisted carried conceived conducted contributed coordinated designed
-    drafted edited helped interpreted participated performed recruited revised supervised
-    wrote""".split()  # noqa: SIM905
-)
 _LABELLED = frozenset({"fig", "figure", "table"})
 
 
@@ -36,7 +30,7 @@ def fitted_forms(
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
         rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
-        doubtful = doubles_a_word(mentions, lemmas) | _are_authors(mentions)
+        doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
@@ -88,24 +82,6 @@ def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
         return _LABELLED, frozenset()
     last = frozenset({singular_word(words[-1]), plural(words[-1])})
     return last | _LABELLED | {words[0]}, last
-
-
-def _are_authors(mentions: Mentions) -> Bools:
-    """Initials in a paper's credits, whatever else they stand for: `PT and SD drafted it`."""
-    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
-    opens = is_any(tokens.initials(last), ".,;") | tokens.opens_line(mentions.first)
-    joined = is_among(tokens.spellings(last), _AND)
-    rows = np.flatnonzero((opens | joined) & (mentions.end - mentions.start <= 3))
-    after = mentions.take(rows).neighbours(0, _LONGEST_LIST)
-    lower = (tokens.kinds(after) == WORD) & ~is_capitalised(tokens, after)
-    lower[lower] = ~is_among(tokens.spellings(after[lower]), _AND)
-    listed = is_any(tokens.initials(after), ",") | (
-        (tokens.kinds(after) == WORD) & ~lower & (tokens.end[after] - tokens.start[after] <= 4)
-    )
-    verb = after[np.arange(len(rows)), listed.argmin(axis=1)]
-    authors = np.zeros(len(mentions), bool)
-    authors[rows] = is_among(tokens.spellings(verb), _CREDITS)
-    return authors
 
 
 def _counted(mentions: Mentions) -> Bools:

@@ -7,9 +7,10 @@ import numpy as np
 
 from abbr_core.acronyms.forms import doubles_a_word, restates
 from abbr_core.acronyms.lemmas import words_at
+from abbr_core.acronyms.namesakes import are_namesakes, joined_to
 from abbr_core.arrays import Bools
 from abbr_core.languages import get_language
-from abbr_core.languages.english import MEASURE, singular_word
+from abbr_core.languages.english import MEASURE
 from abbr_core.lexicon.senses import AMOUNT_CUES, key_of
 from abbr_core.text.cues import cues_of
 from abbr_core.text.mentions import Mentions
@@ -17,12 +18,6 @@ from abbr_core.text.tokens import NUMBER, WORD
 
 # `S1` is a heart sound or a vertebra, and `T2` a vertebra, a tumour stage or an MRI weighting.
 _SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?")
-_ROMAN = re.compile(r"(?:I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?")
-_NUMBERED = frozenset(
-    """axis class cn complex factor grade group lead level nerve part phase schedule stage table
-    tier type zone""".split()  # noqa: SIM905
-)
-_JOINERS = frozenset({"/", "-", "–", ",", "and", "through", "to"})
 _TITLES = frozenset({"Mr", "Mrs", "Ms"})
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
@@ -44,7 +39,9 @@ def are_doubtful(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         [shorts[i].isupper() for i in np.flatnonzero(in_code)], bool
     )
     doubtful: Bools = np.fromiter(labels, bool, len(shorts)) | np.array(same, bool)
-    doubtful |= in_code | _mistakes_a_unit(mentions, shorts, lemmas)
+    doubtful |= (
+        in_code | _mistakes_a_unit(mentions, shorts, lemmas) | are_namesakes(mentions, lemmas)
+    )
     return doubtful | doubles_a_word(mentions, lemmas) | restates(mentions, lemmas)
 
 
@@ -59,15 +56,12 @@ def _mistakes_a_unit(mentions: Mentions, shorts: Sequence[str], lemmas: Sequence
 
 def _is_label(short: str, earlier: str, previous: str, following: str, later: str) -> bool:
     bare = short.removesuffix(".")
-    joined = [far for near, far in ((previous, earlier), (following, later)) if near in _JOINERS]
-    if _ROMAN.fullmatch(bare):
-        return singular_word(previous.lower()) in _NUMBERED or any(map(_ROMAN.fullmatch, joined))
     if bare == "NO":
         return following.isalpha()  # `NO tremor` denies it
     if bare in _ORDINAL_ENDINGS:
         return previous.isdigit()
     if bare in _DATE_PARTS:
-        return not _DATE_PARTS.isdisjoint(joined)
+        return not _DATE_PARTS.isdisjoint(joined_to(earlier, previous, following, later))
     if len(bare) == 1:
         return bare.isupper() and following.isdigit()  # `P 84 R 18`: the number before is another's
     return bare in _TITLES or bool(_SERIES_LABEL.fullmatch(bare))

@@ -140,6 +140,11 @@ def test_a_repeat_that_is_cut_short_is_no_second_sense():
     assert written(text) == ["cerebrospinal fluid"]
 
 
+def test_a_state_or_a_numeral_is_an_acronym_elsewhere():
+    text = "We saw no change (NC) with intravenous (IV) fluids. Thus, NC followed IV fluids."
+    assert written(text) == ["no change", "intravenous"]
+
+
 def test_a_long_form_loses_its_citation():
     text = "We used laser Doppler flowmetry[17] (LDF). Then LDF failed."
     assert written(text) == ["laser Doppler flowmetry"]
@@ -163,6 +168,9 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
         "We took glycated haemoglobin (HbA1c). Key: HbA1c glycated hemoglobin.",
         "We took total cholesterol (TC). Key: fats; TC, total plasma cholesterol.",
         "We took prothrombin time (PT). PT and JK conceived the study.",
+        "We saw no change (NC). We used SAS (SAS Institute, Cary, NC).",
+        "We gave intravenous (IV) fluids for stage IV disease, and in grades III and IV.",
+        "Ultrasound (US) is common in the US, at US$ 50.",
         "Circumference (cm) was taken to the nearest 0.5 cm.",
     ],
 )
