@@ -1,5 +1,6 @@
 """Fits a sense to the place where its acronym is used."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -19,7 +20,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
 
 _GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
-_GLOSS_GAP = 6
+_GLOSS_GAP, _NOT_LETTERS = 6, re.compile(r"\W+")
 _FEW_LETTERS, _PAST_A_WORD, _CASE_BIT = 5, 13, 0x20
 _LABELLED = frozenset({"fig", "figure", "table"})
 
@@ -128,7 +129,7 @@ def _precedes_own_words(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     """A glossary may word it otherwise, or have no mark: `HbA1c glycated hemoglobin`."""
     tokens, after = mentions.tokens, mentions.neighbours(0, 2)
     word = np.where(is_any(tokens.initials(after[:, 0]), ",=:-–—"), after[:, 1], after[:, 0])
-    initials = np.fromiter((ord(lemma[:1] or " ") for lemma in lemmas), np.int64, len(lemmas))
+    initials = np.array(lemmas, "U1").view(np.uint32)
     found: Bools = (word >= 0) & (tokens.initials(word) | _CASE_BIT == initials | _CASE_BIT)
     in_list = begins_with(";", tokens, mentions.first - 1)
     for index in np.flatnonzero(found).tolist():
@@ -139,4 +140,4 @@ def _precedes_own_words(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
 
 
 def _letters(phrase: str) -> str:
-    return "".join(filter(str.isalnum, phrase)).lower().replace("ae", "e")
+    return _NOT_LETTERS.sub("", phrase).lower().replace("ae", "e")

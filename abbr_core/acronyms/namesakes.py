@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.acronyms.lemmas import words_at
-from abbr_core.arrays import Bools, flags, is_any
+from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.languages.english import singular_word
 from abbr_core.text.cues import is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import WORD
+from abbr_core.text.tokens import Tokens
 
 _ROMAN = re.compile(r"(?:I{1,3}|IV|VI{0,3}|IX|XI{0,2})[A-Ca-c]?")
 _NUMBERED = frozenset(
@@ -25,7 +25,7 @@ _REGIONS = frozenset(
     nj nm nv ny oh ok or pa ri sc sd tn tx us ut va vt wa wi wv wy ab bc mb ns on qc sk act sa
     vic""".split()  # noqa: SIM905
 )
-_AND, _LONGEST_LIST = frozenset({"and"}), 10
+_LONGEST_INITIALS, _LONGEST_LIST = 3, 10
 _CREDITS = frozenset(
     """analysed analyzed assisted carried conceived conducted contributed coordinated designed
     drafted edited helped interpreted participated performed recruited revised supervised
@@ -34,13 +34,17 @@ _CREDITS = frozenset(
 
 
 def are_namesakes(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
-    may_be = flags(pc.match_substring_regex(mentions.short, rf"^{_ROMAN.pattern}\.?$"))
-    rows = np.flatnonzero(may_be | is_among(mentions.short, _REGIONS))
+    shorts = mentions.short.dictionary_encode()
+    distinct, which = shorts.dictionary, shorts.indices.to_numpy()
+    is_roman = flags(pc.match_substring_regex(distinct, rf"^{_ROMAN.pattern}\.?$"))[which]
+    rows = np.flatnonzero(is_roman | is_among(distinct, _REGIONS)[which])
     asked, found = mentions.take(rows), _are_authors(mentions)
     around = words_at(mentions.tokens, asked.neighbours(2, 2))
     for place, (row, short) in enumerate(zip(rows.tolist(), asked.short.to_pylist(), strict=True)):
         words = around[4 * place : 4 * place + 4]
-        found[row] |= _is_numeral(*words) if may_be[row] else _is_place(short, lemmas[row], *words)
+        found[row] |= (
+            _is_numeral(*words) if is_roman[row] else _is_place(short, lemmas[row], *words)
+        )
     return found
 
 
@@ -68,18 +72,21 @@ def _is_place(
 
 
 def _are_authors(mentions: Mentions) -> Bools:
-    """Initials in a paper's credits, whatever else they stand for: `PT and SD drafted it`."""
-    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
-    opens = is_any(tokens.initials(last), ".,;") | tokens.opens_line(mentions.first)
-    joined = is_among(tokens.spellings(last), _AND)
-    rows = np.flatnonzero((opens | joined) & (mentions.end - mentions.start <= 3))
+    """Initials in a paper's credits: `PT and SD drafted it`."""
+    tokens, authors = mentions.tokens, np.zeros(len(mentions), bool)
+    rows = np.flatnonzero(mentions.end - mentions.start <= _LONGEST_INITIALS)
+    last = mentions.take(rows).neighbours(1, 0)[:, 0]
+    opens = is_any(tokens.initials(last), ".,;") | tokens.opens_line(mentions.first[rows])
+    rows = rows[opens | _are_and(tokens, last)]
     after = mentions.take(rows).neighbours(0, _LONGEST_LIST)
-    lower = (tokens.kinds(after) == WORD) & ~is_capitalised(tokens, after)
-    lower[lower] = ~is_among(tokens.spellings(after[lower]), _AND)
-    listed = is_any(tokens.initials(after), ",") | (
-        (tokens.kinds(after) == WORD) & ~lower & (tokens.end[after] - tokens.start[after] <= 4)
-    )
-    verb = after[np.arange(len(rows)), listed.argmin(axis=1)]
-    authors = np.zeros(len(mentions), bool)
+    is_brief = tokens.end[after] - tokens.start[after] <= _LONGEST_INITIALS + 1
+    listed = is_any(tokens.initials(after), ",") | (is_capitalised(tokens, after) & is_brief)
+    verb = after[np.arange(len(rows)), (listed | _are_and(tokens, after)).argmin(axis=1)]
     authors[rows] = is_among(tokens.spellings(verb), _CREDITS)
     return authors
+
+
+def _are_and(tokens: Tokens, places: Ints) -> Bools:
+    found: Bools = tokens.initials(places) == ord("a")
+    found[found] = flags(pc.equal(tokens.spellings(places[found]), "and"))
+    return found

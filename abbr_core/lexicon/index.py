@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Sense, key_of
@@ -42,6 +42,7 @@ class SenseIndex:
         self._by_key: dict[str, list[Sense]] = defaultdict(list)
         for sense in senses:
             self._by_key[key_of(sense.short).translate(_PLAIN)].append(sense)
+        self.spelt = lru_cache(maxsize=1 << 14)(self._spelt)
 
     @property
     def shorts(self) -> set[str]:
@@ -51,7 +52,7 @@ class SenseIndex:
         """The senses of every short form with the same letters, accents aside."""
         return self._by_key.get(key_of(written).translate(_PLAIN), ())
 
-    def spelt(self, written: str) -> list[Sense]:
+    def _spelt(self, written: str) -> list[Sense]:
         return [sense for sense in self.resembling(written) if spells(written, sense.short)]
 
 

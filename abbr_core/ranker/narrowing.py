@@ -4,6 +4,7 @@ The network has seen few women's titles, and cannot tell which noun a participle
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -106,6 +107,7 @@ def _readings(word: str, language: Language) -> frozenset[str]:
     return frozenset(tag for tag in language.tags(word) if ":voc:" not in tag)
 
 
+@lru_cache(maxsize=1 << 12)
 def _as_a_woman(word: str, language: Language) -> frozenset[str]:
     """The word's tags, if it can only be a woman's name."""
     if not word.istitle():
