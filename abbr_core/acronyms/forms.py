@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.acronyms.namesakes import are_namesakes
 from abbr_core.arrays import Bools, Floats, is_any
@@ -113,8 +112,8 @@ def _in_number(short: str, lemma: str, counted: bool) -> str:
 def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     """Whether a use stands beside its long form, as in a table's `BMI, body mass index`."""
     tokens = mentions.tokens
-    marked = begins_with(_GLOSS_OPENERS, tokens, mentions.first - 1)
-    marked |= begins_with(_GLOSS_MARKS, tokens, mentions.stop)
+    last, following = tokens.initials(mentions.neighbours(1, 1)).T
+    marked = is_any(last, _GLOSS_OPENERS) | is_any(following, _GLOSS_MARKS)
     which = np.flatnonzero(marked)
     floor, ceiling = (tokens.note_offsets[mentions.note[which] + side] for side in (0, 1))
     columns = which, mentions.start[which], mentions.end[which], floor, ceiling
@@ -122,16 +121,15 @@ def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         reach = len(lemmas[index]) + _GLOSS_GAP
         around = tokens.text[max(low, start - reach) : min(high, end + reach)]
         marked[index] = lemmas[index].lower().replace("-", " ") in around.lower().replace("-", " ")
-    return marked | _precedes_own_words(mentions, lemmas)
+    return marked | _precedes_own_words(mentions, lemmas, in_list=last == ord(";"))
 
 
-def _precedes_own_words(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+def _precedes_own_words(mentions: Mentions, lemmas: Sequence[str], in_list: Bools) -> Bools:
     """A glossary may word it otherwise, or have no mark: `HbA1c glycated hemoglobin`."""
     tokens, after = mentions.tokens, mentions.neighbours(0, 2)
     word = np.where(is_any(tokens.initials(after[:, 0]), ",=:-–—"), after[:, 1], after[:, 0])
     initials = np.array(lemmas, "U1").view(np.uint32)
     found: Bools = (word >= 0) & (tokens.initials(word) | _CASE_BIT == initials | _CASE_BIT)
-    in_list = begins_with(";", tokens, mentions.first - 1)
     for index in np.flatnonzero(found).tolist():
         start, ceiling = tokens.start[word[index]], tokens.note_offsets[mentions.note[index] + 1]
         opening = _letters(lemmas[index])[: _FEW_LETTERS if in_list[index] else _PAST_A_WORD]
