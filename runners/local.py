@@ -68,7 +68,9 @@ def launch(run: Run, invocation: Invocation) -> None:
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")
     ours, theirs = processes.Pipe()
-    arguments = run, len(uncut) > 1, workers, invocation.beam_arguments, theirs
+    # A user's own Beam options can start workers that do not wait for our word.
+    cutting = len(uncut) > 1 or bool(invocation.beam_arguments)
+    arguments = run, cutting, workers, invocation.beam_arguments, theirs
     driver = processes.Process(target=_drive, args=arguments)  # type: ignore[attr-defined]
     driver.start()
     theirs.close()

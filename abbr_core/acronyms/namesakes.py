@@ -64,9 +64,8 @@ def _is_place(
     """`Cary, NC)`, `Cary NC, USA` and `the US`."""
     if short == "US":
         return "States" not in lemma and (previous.lower() == "the" or following == "$")
-    ends_address = following in (")", ",", ";", ".") or (
-        following.isdigit() and len(following) == 5
-    )
+    is_postcode = following.isdigit() and len(following) == 5
+    ends_address = is_postcode or following in (")", ",", ";", ".")
     after_town = previous == "," and earlier.istitle()
     return short.isupper() and ((after_town and ends_address) or (following, later) == (",", "USA"))
 

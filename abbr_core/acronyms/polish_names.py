@@ -183,12 +183,8 @@ def _parses(long: str) -> list[_Parse]:
             for agreement in _agreements(noun.tag) if noun.part_of_speech in _NOUNS else ():
                 if inflecting := _agreeing(words, head, noun, agreement):
                     number, case, gender = agreement
-                    odd = (
-                        (number == "pl")
-                        + 2 * noun.is_name
-                        + noun.is_marked
-                        + (noun.tag[:3] == "ger")
-                    )
+                    odd = (number == "pl") + noun.is_marked + (noun.part_of_speech == "ger")
+                    odd += 2 * noun.is_name
                     usual = (1 + counts.get(noun.lemma, 0)) ** 0.3  # `rada`, not the name `Rado`
                     weight = 100.0 ** len(inflecting) * 0.25**odd * usual
                     parses.append(_Parse(weight, number, case, gender, inflecting))

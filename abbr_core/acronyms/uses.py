@@ -16,7 +16,7 @@ from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import Cue
-from abbr_core.lexicon.variants import is_plural_short, long_key, meaning_key, singular_short
+from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
 from abbr_core.text.matcher import leftmost
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens, compose
@@ -189,7 +189,7 @@ def _loses_number(short: str, lemma: str) -> bool:
 def _hides_a_unit(short: str, lemma: str, language: Language) -> bool:
     """A table's `Circumference (cm)` says nothing of `0.5 cm`."""
     units = [s for s in lexicon_of(language).spelt(short) if s.needs & Cue.AFTER_NUMBER]
-    return bool(units) and all(meaning_key(unit.lemma) != meaning_key(lemma) for unit in units)
+    return bool(units) and not any(lemma.lower().startswith(unit.lemma[:4]) for unit in units)
 
 
 def _shouted_word(mentions: Mentions, language: Language) -> Bools:

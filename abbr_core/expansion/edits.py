@@ -38,9 +38,8 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     goes_on = (tokens.kinds(following) == WORD) & ~is_capitalised(tokens, following)
     goes_on &= ~tokens.opens_line(following)
     takes_dot = decisions.takes_dot & (goes_on | ~decisions.is_dotless)
-    takes_dot |= is_any(tokens.initials(following), ",;") & (
-        decisions.takes_dot | decisions.is_dotless
-    )
+    before_comma = is_any(tokens.initials(following), ",;")
+    takes_dot |= before_comma & (decisions.takes_dot | decisions.is_dotless)
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)
     after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER

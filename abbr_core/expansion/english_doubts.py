@@ -39,9 +39,8 @@ def are_doubtful(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         [shorts[i].isupper() for i in np.flatnonzero(in_code)], bool
     )
     doubtful: Bools = np.fromiter(labels, bool, len(shorts)) | np.array(same, bool)
-    doubtful |= (
-        in_code | _mistakes_a_unit(mentions, shorts, lemmas) | are_namesakes(mentions, lemmas)
-    )
+    doubtful |= in_code | _mistakes_a_unit(mentions, shorts, lemmas)
+    doubtful |= are_namesakes(mentions, lemmas)
     return doubtful | doubles_a_word(mentions, lemmas) | restates(mentions, lemmas)
 
 

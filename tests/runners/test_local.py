@@ -149,6 +149,13 @@ def test_a_bad_file_fails_by_name_and_leaks_no_text(launch, write_notes, out):
     assert not out.succeeded
 
 
+def test_a_users_own_running_mode_loses_no_piece_of_a_large_file(launch, out):
+    process = launch("--", "--direct_running_mode=multi_threading")
+    process.communicate()
+    assert process.returncode == 0
+    assert len(set(out.rows("id"))) == NOTES
+
+
 def test_a_terminal_shows_progress(launch):
     ours, theirs = pty.openpty()
     job = launch(stderr=theirs, env={**os.environ, "TERM": "xterm"})
