@@ -38,7 +38,7 @@ class Numeral(IntFlag):
     OBJECT = auto()
     """The word before the number is a verb that takes the accusative."""
     APPROXIMATE = auto()
-    """One of `approximators` stands between the number and its preposition."""
+    """One of `approximators` stands before the number, which has a preposition."""
     STAGE = auto()
     """One of `staged_spans` follows the mention."""
 

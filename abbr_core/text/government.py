@@ -9,7 +9,7 @@ from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.text.cues import OPENING_MARKS, are_acronyms, is_among, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER, WORD
+from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
 _ZERO = ord("0")
 _REACH, _BRACKET_REACH = 5, 24
@@ -31,7 +31,7 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     is_open &= ~(governs | is_dotted | tokens.opens_line(governor + 1))
     is_open &= tokens.kinds(governor) == WORD
     rows = np.flatnonzero(is_open)
-    earlier = Mentions(tokens, governor[rows], governor[rows] + 1).neighbours(1, 0)[:, 0]
+    earlier = _token_before(tokens, governor[rows])
     pairs = tokens.spellings(earlier).to_pylist(), words.take(rows).to_pylist()
     numerals[rows] |= np.fromiter(map(language.governs_as, *pairs), np.int64, len(rows))
 
@@ -85,13 +85,13 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
 
 
 def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tuple[Ints, Bools]:
-    """The token before each mention's number, and whether a word such as `ponad` was passed."""
+    """The token before each mention's number, and whether a word such as `ponad` hedges it."""
     tokens = mentions.tokens
     governors, counted = _before_numbers(mentions)
     words = tokens.spellings(governors)
 
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
-    earlier = Mentions(tokens, governors[hedged], governors[hedged] + 1).neighbours(1, 0)[:, 0]
+    earlier = _token_before(tokens, governors[hedged])
     # `około` takes the genitive itself, unless another preposition stands before it.
     yields = ~is_among(words.take(hedged), language.prepositions)
     yields |= is_among(tokens.spellings(earlier), language.prepositions)
@@ -104,6 +104,10 @@ def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tup
     is_range = is_among(tokens.spellings(opener), _RANGE_OPENERS)
     governors[joined[is_range]] = opener[is_range]
     return governors, np.bincount(hedged, minlength=len(mentions)) > 0
+
+
+def _token_before(tokens: Tokens, places: Ints) -> Ints:
+    return Mentions(tokens, places, places + 1).neighbours(1, 0)[:, 0]
 
 
 def _before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:
