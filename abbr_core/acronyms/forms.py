@@ -21,6 +21,14 @@ from abbr_core.text.tokens import NUMBER
 _GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
 _GLOSS_GAP, _NOT_LETTERS = 6, re.compile(r"\W+")
 _FEW_LETTERS, _PAST_A_WORD, _CASE_BIT = 5, 13, 0x20
+_DETERMINERS = frozenset(
+    """a an another each multiple several single the these this
+    one two three four five six""".split()  # noqa: SIM905
+)
+_MEASURED = frozenset(
+    """arm bolus capsule catheter cyst defect dose group incision laceration lesion margin mass
+    needle nodule patch port screw stent stone syringe tablet trocar tube vial""".split()  # noqa: SIM905
+)
 _LABELLED = frozenset({"fig", "figure", "table"})
 
 
@@ -86,14 +94,19 @@ def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
 
 def _counted(mentions: Mentions) -> Bools:
     """Whether a number other than one goes before: `5 mg` and `0.1 mg`, but not `a 5 mg dose`."""
-    tokens, before = mentions.tokens, mentions.neighbours(2, 0)
-    counted: Bools = (before[:, 1] >= 0) & (tokens.kind[before[:, 1]] == NUMBER)
-    words = words_at(tokens, before[counted])
+    tokens, around = mentions.tokens, mentions.neighbours(2, 1)
+    counted: Bools = (around[:, 1] >= 0) & (tokens.kind[around[:, 1]] == NUMBER)
+    words = words_at(tokens, around[counted])
     counted[counted] = [
-        earlier.lower() not in ("a", "an", "the") and (number != "1" or earlier in (".", "±"))
-        for earlier, number in zip(words[::2], words[1::2], strict=True)
+        not _is_attribute(earlier.lower(), after) and (number != "1" or earlier in (".", "±"))
+        for earlier, number, after in zip(words[::3], words[1::3], words[2::3], strict=True)
     ]
     return counted
+
+
+def _is_attribute(before_number: str, after: str) -> bool:
+    """Whether a measure describes the noun after it: `two 3 cm lesions`, `0.5 mg tablets`."""
+    return before_number in _DETERMINERS or singular_word(after) in _MEASURED
 
 
 @cache

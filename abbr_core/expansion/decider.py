@@ -12,6 +12,7 @@ from abbr_core.arrays import Bools, Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.inflector import forms_of
+from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.review import Review
 from abbr_core.expansion.site_dictionary import SiteDictionary
 from abbr_core.languages import get_language
@@ -22,7 +23,7 @@ from abbr_core.text.cues import cues_of
 from abbr_core.text.guards import are_glosses, within_addresses
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes, terse_notes
-from abbr_core.text.sentence_ends import parts_sentences
+from abbr_core.text.sentence_ends import before_sentences, parts_sentences
 from abbr_core.text.tokens import Tokens, compose
 
 _UNSURE = 0.9
@@ -78,6 +79,7 @@ class Decider:
         if not len(found):
             return Decisions.unresolved(found)
         shorts, cues = objects(compose(found.short)), cues_of(found, self.language)
+        cues[before_sentences(found, self.language)] |= Cue.BEFORE_SENTENCE
         batch = found.tokens, self.language
         clinical = (clinical_notes(*batch) | terse_notes(*batch))[found.note]
         claimed = self._dictionary.claims(found, shorts.tolist(), cues)
@@ -95,6 +97,9 @@ class Decider:
         sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
         self._dictionary.decide(decisions, places[0], claimed[rows], sure & ~is_word)
         decisions.set(are_glosses(decisions.mentions), confidence=0, evidence=_GLOSS)
+        if self.language.code == "pl":
+            for doubtful, reason in objections(decisions, self.language):
+                decisions.set(doubtful, confidence=0, evidence=reason)
 
         kept = np.flatnonzero(is_word & (decisions.method != "dictionary"))
         decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)

@@ -64,10 +64,13 @@ class Review:
         return senses[0] if len({sense.lemma for sense in senses}) == 1 else None
 
     def _verdict(self, written: str, cues: int, clinical: bool, lemma: str | None) -> Verdict:
+        if cues & Cue.BEFORE_SENTENCE:
+            cues &= ~int(Cue.BEFORE_NAME)
         senses = self._lexicon.spelt(written)
         own = [sense for sense in senses if key_of(sense.lemma) == key_of(lemma or "")]
         met = _met(own, cues, clinical)
         leads = bool(met & FORWARD_CUES) and not met & NUMERIC_CUES & ~FORWARD_CUES
+        leads &= not (cues & Cue.BEFORE_SENTENCE and met & Cue.ANYWHERE)  # `u dr. Powiedział`
         is_dotless = bool(own) and not any(sense.short.endswith(".") for sense in own)
         # Careless notes go on in lower case after a full stop, as in `10 mg. potem`.
         takes_dot = not is_dotless or (not clinical and self._language.code == "pl")

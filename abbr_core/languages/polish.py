@@ -91,7 +91,10 @@ class Polish:
         return any(reading.is_first_name for reading in analyse(word))
 
     def governs_as(self, earlier: str, word: str) -> int:
-        return Numeral.DEPENDENT if earlier.lower() == "nie" else self._governs_as(word)
+        if word.endswith("."):
+            is_basis = (earlier.lower(), word) == ("na", "podst.")
+            return Numeral.DEPENDENT if is_basis or word.lower() == "dot." else 0
+        return Numeral.DEPENDENT if earlier.lower() == "nie" else self._governs_as(word.lower())
 
     @cached_property
     def _governs_as(self) -> Callable[[str], int]:
@@ -128,6 +131,8 @@ class Polish:
 
     def _likeliest(self, word: str) -> Reading | None:
         readings, counts = word_readings(word), self.lemma_counts
+        if any(reading.tag == "adv" for reading in readings):  # `potem` is seldom of `pot`
+            readings = [reading for reading in readings if ":inst:" not in reading.tag]
         if len({(reading.lexeme, reading.part_of_speech) for reading in readings}) <= 1:
             return readings[0] if readings else None
 

@@ -72,10 +72,11 @@ _AT_TIMES_ORDERED = frozenset(
     {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "stopień", "strona"}
 )
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
-_LABELS = frozenset({"numer", "pozycja", "litera"})
+_LABELS = frozenset({"numer", "pozycja", "litera", "lokal"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
+_GAZETTES = frozenset({"Dziennik Urzędowy", "Dziennik Ustaw"})
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
 _UNIQUE = _PERIODS | {"miasto stołeczne"}
 _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punkt", "sztuka"})
@@ -115,8 +116,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
         is_year = lemma == "rok" and Numeral.LARGE in numeral
         is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
-        if preposition in ("w", "we") and (is_year or is_provision):
-            cases = {"loc"}  # `w 2020 r.`, `w art. 5`
+        if preposition in ("w", "we") and (is_year or is_provision or lemma in _GAZETTES):
+            cases = {"loc"}  # `w 2020 r.`, `w art. 5`, `w Dz.U.`
         elif is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):
             cases = _case_of_amount(lemma, numeral, preposition) or cases
         governed = {(number, case) for number, case in forms if case in cases}

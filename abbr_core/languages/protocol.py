@@ -107,7 +107,10 @@ class Language(Hashable, Protocol):
     def is_first_name(self, word: str) -> bool: ...
 
     def governs_as(self, earlier: str, word: str) -> int:
-        """`DEPENDENT` after a noun or a negated verb, `OBJECT` after a transitive one, or 0."""
+        """`DEPENDENT` after a noun or a negated verb, `OBJECT` after a transitive one, or 0.
+
+        `word` comes with its dot, if it has one.
+        """
 
     def inflections(self, lemma: str) -> Sequence[Inflection]:
         """The distinct forms of a word or phrase, the lemma itself first."""

@@ -21,8 +21,11 @@ class Cue(IntFlag):
     BEFORE_WORD = 256
     BEFORE_MORE = 512
     BEFORE_LETTER = 1024
+    BEFORE_SENTENCE = 2048
+    """The capital after its dot begins no name."""
 
 
+LEXICON_CUES = [cue for cue in Cue if cue != Cue.BEFORE_SENTENCE]
 FORWARD_CUES = (
     Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE | Cue.BEFORE_LETTER
 )
@@ -38,9 +41,8 @@ SETTLED_CONFIDENCE = 0.99
 """Of a sense that its cues leave without a rival."""
 
 # In a lexicon, `_` stands for the short form.
-_CUE_PATTERNS = dict(
-    zip(["_", "9_", "Y_", "X_", "/_", "A_", "_9", "_A", "_a", "_x", "_b"], Cue, strict=True)
-)
+_PATTERNS = ["_", "9_", "Y_", "X_", "/_", "A_", "_9", "_A", "_a", "_x", "_b"]
+_CUE_PATTERNS = dict(zip(_PATTERNS, LEXICON_CUES, strict=True))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,16 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abbr_core.arrays import Bools
-from abbr_core.languages.polish_agreement import LIFE_DATES
 from abbr_core.languages.protocol import Language
 from abbr_core.ranker.paradigms import Paradigms
-from abbr_core.text.government import first_names_before, names_before
+from abbr_core.text.government import names_before
 from abbr_core.text.mentions import Mentions
 
 
 @dataclass(frozen=True, eq=False)
 class Concord:
-    """Each method changes `forms`, which has one for each piece, in place."""
+    """Changes `forms`, which has one for each piece, in place."""
 
     pieces: Mentions
     lemmas: NDArray[Any]
@@ -36,14 +35,6 @@ class Concord:
         for at, name in zip(rows, names_before(pieces.take(rows)), strict=True):
             if name and self.language.lemma(name).istitle():
                 self._agree(at, self._as_place(name))
-
-    def with_first_names(self, inflects: Bools) -> None:
-        """`Anna Nowak (ur. 1950)`."""
-        is_date = np.fromiter(map(LIFE_DATES.__contains__, self.lemmas), bool)
-        rows = np.flatnonzero(inflects & is_date)
-        names = first_names_before(self.pieces.take(rows), self.language)
-        for at, name in zip(rows, names, strict=True):
-            self._agree(at, frozenset(tag for tag in self.language.tags(name) if ":sg:nom:" in tag))
 
     def _as_place(self, name: str) -> frozenset[str]:
         """`Korei` is one Korea, and `Tomaszowie` a town rather than several men."""

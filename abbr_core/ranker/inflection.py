@@ -75,7 +75,6 @@ class Inflector:
             trails = is_adjective & (known.needs[chosen].max(axis=1) & _LEADING_CUES == 0)
             concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
             concord.with_nouns_before(trails, inflects, places)
-            concord.with_first_names(inflects)
         return pa.array(forms, pa.string())
 
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:

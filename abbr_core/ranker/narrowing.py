@@ -14,8 +14,9 @@ from abbr_core.languages.morfeusz import analyse
 from abbr_core.languages.polish_agreement import KIN, LANGUAGES, LIFE_DATES, TITLE_ADJECTIVES
 from abbr_core.languages.protocol import Language
 from abbr_core.ranker.paradigms import Paradigms
-from abbr_core.text.government import heads_of
+from abbr_core.text.government import heads_of, words_before
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.persons import persons_of
 
 _REACH = 5
 _WOMENS_SURNAMES = tuple(stem + end for stem in ("sk", "ck", "dzk") for end in ("a", "iej", "ą"))
@@ -31,51 +32,47 @@ def narrowed(
     """`form_of_tag`, a row for each mention, with fewer forms where that leaves any."""
     rows = np.flatnonzero(np.fromiter(map(paradigms.is_title, lemmas), bool, len(lemmas)))
     asked, form_of_tag = mentions.take(rows), form_of_tag.copy()
-    words = _words_before(asked)
-    for place, (row, (head, _)) in enumerate(zip(rows.tolist(), heads_of(asked), strict=True)):
-        lemma, leftwards = lemmas[row], words[place * _REACH : (place + 1) * _REACH]
-        if _stays_as_it_is(lemma, leftwards[0], head, language):
+    dates = np.array([row for row in rows.tolist() if lemmas[row] in LIFE_DATES], np.int64)
+    persons = dict(zip(dates.tolist(), persons_of(mentions.take(dates), language), strict=True))
+    places = zip(rows.tolist(), words_before(asked, _REACH), heads_of(asked), strict=True)
+    for row, leftwards, (head, second) in places:
+        lemma = lemmas[row]
+        if _stays_as_it_is(lemma, leftwards[0], head, second, language):
             form_of_tag[row] = np.where(paradigms.of(lemma).form_of_tag == 0, 0, -1)
-        elif readings := _agrees_with(lemma, leftwards, head, language):
+        elif readings := persons.get(row) or _agrees_with(lemma, leftwards, head, second, language):
             suits = paradigms.agreeing(lemma, readings)
             if (form_of_tag[row, suits] >= 0).any():
                 form_of_tag[row, ~suits] = -1
     return form_of_tag
 
 
-def _words_before(mentions: Mentions) -> list[str]:
-    """`_REACH` for each mention, the nearest first; empty beyond the start of its line."""
-    tokens, before = mentions.tokens, mentions.neighbours(_REACH, 0)[:, ::-1]
-    cut_off = np.logical_or.accumulate(tokens.opens_line(before + 1), axis=1)
-    words: list[str] = tokens.spellings(np.where(cut_off, -1, before).ravel()).to_pylist()
-    return words
-
-
-def _stays_as_it_is(lemma: str, previous: str, head: str, language: Language) -> bool:
-    """As in `(ang. Right to Repair)` and `od płk Anny Nowak`."""
+def _stays_as_it_is(lemma: str, previous: str, head: str, second: str, language: Language) -> bool:
+    """As in `(ang. Right to Repair)`, `od płk Anny Nowak` and `z panią dr`."""
     if lemma in LANGUAGES:
-        return previous == "(" and not (head.islower() and _is_noun(head, language))
+        return previous == "(" or (previous in (",", ";") and not language.is_word(head))
+    if not _is_personal_title(lemma, language):
+        return False
+    return previous.lower() in ("pani", "panią") or bool(_as_a_woman(head, bool(second), language))
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_personal_title(lemma: str, language: Language) -> bool:
     tags = language.inflections(lemma)[0].tags
-    is_title = "subst:sg:nom:m1" in tags and "adj:sg:nom:m1" not in tags and lemma not in KIN
-    return is_title and bool(_as_a_woman(head, language))
+    return "subst:sg:nom:m1" in tags and "adj:sg:nom:m1" not in tags and lemma not in KIN
 
 
-def _agrees_with(lemma: str, leftwards: list[str], head: str, language: Language) -> frozenset[str]:
-    """The readings of the word that an adjective or participle describes; empty if unknown."""
-    if lemma in LIFE_DATES or lemma.endswith("ć"):
-        described = (_person if lemma in LIFE_DATES else _subject_matter)(leftwards, language)
+def _agrees_with(
+    lemma: str, leftwards: list[str], head: str, second: str, language: Language
+) -> frozenset[str]:
+    """The readings of the word that it describes; empty if unknown."""
+    if lemma.endswith("ć"):
+        described = _subject_matter(leftwards, language)
         return _readings(described, language) if described else frozenset()
-    return _as_a_woman(head, language) if lemma in TITLE_ADJECTIVES else frozenset()
-
-
-def _person(leftwards: list[str], language: Language) -> str:
-    """`Anna` in `Anna Nowak, ur.`, and `dzieci` in `dla dzieci ur.`."""
-    name = list(takewhile(str.istitle, leftwards[leftwards[0] == "," :]))
-    first_names = [word for word in name if language.is_first_name(word)]
-    if first_names and len(name) > 1:
-        return first_names[-1]
-    last = leftwards[0]
-    return last if _is_noun(last, language) and language.lemma(last).islower() else ""
+    if lemma in TITLE_ADJECTIVES:
+        return _as_a_woman(head, bool(second), language)
+    # `p.` is also how a man is addressed, which his surname does not show.
+    is_title = _is_personal_title(lemma, language) and lemma != "pan"
+    return _as_a_man(head, language) if is_title else frozenset()
 
 
 def _subject_matter(leftwards: list[str], language: Language) -> str:
@@ -108,11 +105,32 @@ def _readings(word: str, language: Language) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _as_a_woman(word: str, language: Language) -> frozenset[str]:
+def _as_a_woman(word: str, before_capital: bool, language: Language) -> frozenset[str]:
     """The word's tags, if it can only be a woman's name."""
     if not word.istitle():
         return frozenset()
     first_names = [reading.tag for reading in analyse(word) if reading.is_first_name]
     tags = frozenset(tag for tag in _readings(word, language) if ":sg:" in tag)
+    if word.endswith(_WOMENS_SURNAMES) and not before_capital:  # but `dyr. Polskiej Agencji`
+        tags = frozenset(tag for tag in tags if tag.startswith("subst"))
     is_hers = all(tag.startswith("subst") and tag.endswith(":f") for tag in [*first_names, *tags])
     return tags if is_hers and (first_names or word.endswith(_WOMENS_SURNAMES)) else frozenset()
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_a_man(word: str, language: Language) -> frozenset[str]:
+    """The word's tags as a man's name, where a title before it has to take that case.
+
+    `Nowak` may be a woman's in any case, but her title is then as his nominative. A genitive
+    settles nothing: it may be whatever the title's bearer heads.
+    """
+    names = [reading for reading in analyse(word) if reading.is_name and ":sg" in reading.tag]
+    if not word.istitle() or not all(reading.tag.endswith((":m1", ":f")) for reading in names):
+        return frozenset()
+    tags = frozenset(tag for tag in _readings(word, language) if ":sg:" in tag)
+    his = frozenset(tag for tag in tags if tag.startswith("subst") and tag.endswith(":m1"))
+    if not names or any(":gen:" in tag for tag in his):
+        return frozenset()
+    if "subst:sg:nom:m1" in his:
+        return his | {"subst:pl:nom:m1"}  # the first of several
+    return his if tags == his else frozenset()

@@ -6,7 +6,7 @@ import numpy as np
 
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from abbr_core.corpus.hashing import Hashes
-from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
+from abbr_core.lexicon.senses import LEXICON_CUES, NUMERIC_CUES, Cue
 from abbr_core.ranker.candidates import KEEP, Candidates, Inventory
 from abbr_core.ranker.features import GENDERS, STEM
 from abbr_core.text.cues import cues_of
@@ -14,7 +14,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes
 from abbr_core.text.tokens import compose
 
-_CUE_FLAGS = np.array([int(cue) for cue in Cue][1:])
+_CUE_FLAGS = np.array(LEXICON_CUES[1:])
 FACT_COUNT = 43 + len(_CUE_FLAGS)
 
 

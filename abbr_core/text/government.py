@@ -1,7 +1,5 @@
 """What a mention's form must agree with: a number, a preposition, or the word that it describes."""
 
-from itertools import takewhile
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -12,9 +10,8 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
 _ZERO = ord("0")
-_REACH, _BRACKET_REACH = 5, 24
+_REACH = 5
 _RANGE_OPENERS, _RANGE_JOINS = frozenset({"między", "pomiędzy"}), frozenset({"a", "i"})
-_WITHIN_NAMES = frozenset({"-", "da", "de", "domu", "primo", "van", "von", "voto", "z", "ze"})
 
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
@@ -28,11 +25,11 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
 
     # Looking a word up is slow, and only matters where the number leaves the case open.
     is_open = ((numerals & (Numeral.ONE | Numeral.FEW)) != 0) | (numerals == Numeral.NUMBERED)
-    is_open &= ~(governs | is_dotted | tokens.opens_line(governor + 1))
-    is_open &= tokens.kinds(governor) == WORD
+    is_open &= ~(governs | tokens.opens_line(governor + 1)) & (tokens.kinds(governor) == WORD)
     rows = np.flatnonzero(is_open)
     earlier = _token_before(tokens, governor[rows])
-    pairs = tokens.spellings(earlier).to_pylist(), words.take(rows).to_pylist()
+    written = Mentions(tokens, governor[rows], governor[rows] + 1 + is_dotted[rows]).short
+    pairs = tokens.spellings(earlier).to_pylist(), written.to_pylist()
     numerals[rows] |= np.fromiter(map(language.governs_as, *pairs), np.int64, len(rows))
 
     rows = np.flatnonzero(governs & (numerals & (Numeral.FEW | Numeral.MANY) != 0))
@@ -75,7 +72,8 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     numerals |= Numeral.UNCOUNTED * ((numerals == 0) & are_acronyms(mentions))
     is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
     numerals |= Numeral.LARGE * (is_number & is_year)
-    is_numbered = tokens.kinds(following) == NUMBER
+    is_blank = is_any(tokens.initials(following), ".…") & ~tokens.glued[following]  # `Nr ...`
+    is_numbered = (tokens.kinds(following) == NUMBER) | is_blank
     # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
     is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
     is_lettered = tokens.glued[last] & (tokens.kinds(last) == WORD)  # `ust. 2a pkt 2`
@@ -87,7 +85,7 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
 def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tuple[Ints, Bools]:
     """The token before each mention's number, and whether a word such as `ponad` hedges it."""
     tokens = mentions.tokens
-    governors, counted = _before_numbers(mentions)
+    governors, counted = before_numbers(mentions)
     words = tokens.spellings(governors)
 
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
@@ -100,7 +98,7 @@ def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tup
     # `między 13. a 18. r.ż.`; an amount there may take the verb's case instead.
     is_ordinal = (numerals & Numeral.ORDINAL != 0) | (tokens.initials(mentions.first) == ord("r"))
     joined = np.flatnonzero(counted & is_ordinal & is_among(words, _RANGE_JOINS))
-    opener, _ = _before_numbers(Mentions(tokens, governors[joined], governors[joined] + 1))
+    opener, _ = before_numbers(Mentions(tokens, governors[joined], governors[joined] + 1))
     is_range = is_among(tokens.spellings(opener), _RANGE_OPENERS)
     governors[joined[is_range]] = opener[is_range]
     return governors, np.bincount(hedged, minlength=len(mentions)) > 0
@@ -110,7 +108,7 @@ def _token_before(tokens: Tokens, places: Ints) -> Ints:
     return Mentions(tokens, places, places + 1).neighbours(1, 0)[:, 0]
 
 
-def _before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:
+def before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:
     """The token before each mention, past its number; and whether it has one."""
     tokens, before = mentions.tokens, mentions.neighbours(_REACH, 0)[:, ::-1]
     is_number = tokens.kinds(before) == NUMBER
@@ -144,6 +142,14 @@ def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
     return list(zip(*words, strict=True))
 
 
+def words_before(mentions: Mentions, reach: int) -> list[list[str]]:
+    """`reach` for each mention, the nearest first; empty beyond the start of its line."""
+    tokens, before = mentions.tokens, mentions.neighbours(reach, 0)[:, ::-1]
+    cut_off = np.logical_or.accumulate(tokens.opens_line(before + 1), axis=1)
+    words = tokens.spellings(np.where(cut_off, -1, before).ravel()).to_pylist()
+    return [words[start : start + reach] for start in range(0, len(words), reach)]
+
+
 def follow_prepositions(mentions: Mentions, language: Language) -> Bools:
     last = mentions.neighbours(1, 0)[:, 0]
     return is_among(mentions.tokens.spellings(last), language.prepositions)
@@ -155,21 +161,3 @@ def names_before(mentions: Mentions) -> list[str]:
     joined = is_capitalised(tokens, last) & is_capitalised(tokens, mentions.first)
     words: list[str] = tokens.spellings(np.where(joined, last, -1)).to_pylist()
     return words
-
-
-def first_names_before(mentions: Mentions, language: Language) -> list[str]:
-    """Whom each mention's bracket is about, as in `Marta Nowak (ur. 1987)`; empty if unknown."""
-    words = mentions.tokens.spellings(mentions.neighbours(_BRACKET_REACH, 0).ravel()).to_pylist()
-    return [
-        _first_name(words[start : start + _BRACKET_REACH][::-1], language)
-        for start in range(0, len(words), _BRACKET_REACH)
-    ]
-
-
-def _first_name(leftwards: list[str], language: Language) -> str:
-    inside = len(list(takewhile(lambda word: word not in ("(", ")"), leftwards)))
-    if leftwards[inside : inside + 1] != ["("]:
-        return ""
-    name = takewhile(lambda w: w[:1].isupper() or w in _WITHIN_NAMES, leftwards[inside + 1 :])
-    first_names = [word for word in name if word[0].isupper() and language.is_first_name(word)]
-    return first_names[-1] if first_names else ""

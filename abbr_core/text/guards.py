@@ -18,7 +18,7 @@ _REFERENCES = frozenset(
 
 
 def within_words(mentions: Mentions) -> Bools:
-    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `Dr3`."""
+    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `mg%`, `Dr3`."""
     tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
     earlier, last, following, beyond = mentions.neighbours(2, 2).T
     follows_mention = np.isin(first, stop, kind="table") & (tokens.initials(last) == _DOT)
@@ -31,7 +31,7 @@ def within_words(mentions: Mentions) -> Bools:
     dotless = tokens.initials(stop - 1) != _DOT
     carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
     carries_on &= (tokens.kinds(beyond) == WORD) | is_capitalised(tokens, first)  # `HPV-16`
-    carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³")
+    carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³%")
     inside: Bools = joined | (dotless & tokens.glued[stop] & carries_on)
     return inside
 

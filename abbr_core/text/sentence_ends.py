@@ -69,6 +69,24 @@ def parts_sentences(word: str, following: str, language: Language) -> bool:
     return is_ordinary or not _traits(following, language).is_noun_like
 
 
+def before_sentences(mentions: Mentions, language: Language) -> Bools:
+    """Whether a dot and a capital follow that begin no name, as in `u dr. Powiedział, że`."""
+    tokens = mentions.tokens
+    following, beyond = mentions.neighbours(0, 2).T
+    found = is_capitalised(tokens, following) & ~is_capitalised(tokens, beyond)
+    found &= tokens.initials(mentions.stop - 1) == ord(".")
+    words = tokens.spellings(following[found]).to_pylist()
+    found[found] = [_is_no_name(word, language) for word in words]
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_no_name(word: str, language: Language) -> bool:
+    if not word.istitle() or len(word) == 1 or _traits(word, language).is_noun_like:
+        return False
+    return not any(":sg:nom:" in tag for tag in language.tags(word))  # `Musiał` is also a surname
+
+
 class _Word(NamedTuple):
     is_name: bool
     is_noun_like: bool

@@ -137,10 +137,11 @@ def test_no_definitions_is_a_clear_error(kind, write_notes, out, tmp_path):
 
 def test_bundled_en_expands_definitions_and_its_lexicon():
     text = "Dr. Lee took the heart rate (HR), e.g. at rest. "
-    text += "HR fell after 5 mg, or a 1 mg dose. Ask MI."
+    text += "HR fell after 5 mg, or a 1 mg dose, or two 5 mg pills, or 2 mg tablets. Ask MI."
     assert Expander.load("en").expand([text])[0]["expanded_text"] == (
         "Doctor Lee took the heart rate (HR), for example at rest. Heart rate fell after "
-        "5 milligrams, or a 1 milligram dose. Ask MI."
+        "5 milligrams, or a 1 milligram dose, or two 5 milligram pills, or 2 milligram tablets. "
+        "Ask MI."
     )
     assert json.loads(Path(open_model("en").location, "model.json").read_text())["files"] == {}
 

@@ -91,7 +91,7 @@ List od płk. Aleksandra Nowaka. | List od pułkownika Aleksandra Nowaka.
 Msza w kościele św. Brygidy. | Msza w kościele świętej Brygidy.
 Pacjentka ur. 1956 chodzi. | Pacjentka urodzona 1956 chodzi.
 Anna Nowak, ur. 3 maja 1960 | Anna Nowak, urodzona 3 maja 1960
-Nowak (ur. 1 maja w Łodzi, zm. 2 maja) | Nowak (urodzony 1 maja w Łodzi, zmarły 2 maja)
+Sowski (ur. 1 maja w Łodzi, zm. 2 maja) | Sowski (urodzony 1 maja w Łodzi, zmarły 2 maja)
 Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
 Burza po słowach premiera RP dot. cen. | Burza po słowach premiera RP dotyczących cen.
 Tęcza Sześć (ang. Rainbow Six) | Tęcza Sześć (angielski Rainbow Six)
@@ -103,6 +103,19 @@ Pacjent ma 15 pkt., chodzi. | Pacjent ma 15 punktów, chodzi.
 Zmiany w 2024 r. Kary wzrosną. | Zmiany w 2024 roku. Kary wzrosną.
 Zgodnie z k.p.k. nie. | Zgodnie z kodeksem postępowania karnego nie.
 Na mocy art. 5 k.r.o. nie. | Na mocy artykułu 5 kodeksu rodzinnego i opiekuńczego nie.
+Na podst. art. 7 ustawy. | Na podstawie artykułu 7 ustawy.
+Biuro: ul. Długa 5 lok. 3. | Biuro: ulica Długa 5 lokal 3.
+Był u dr Kowalskiej i z dr Nowak. | Był u doktor Kowalskiej i z doktor Nowak.
+Mówi z mgr inż. Janem Sową. | Mówi z magistrem inżynierem Janem Sową.
+Był u dr. Powiedział, że wróci. | Był u doktora. Powiedział, że wróci.
+Mówił z panią dr. Zaleciła sen. | Mówił z panią doktor. Zaleciła sen.
+Był na mszy św. Potem wyszedł. | Był na mszy świętej. Potem wyszedł.
+Mówi prof. Musiał z Łodzi. | Mówi profesor Musiał z Łodzi.
+Akt o dźwigach (Dz.Urz. WE L 213). | Akt o dźwigach (Dziennik Urzędowy WE L 213).
+Ogłoszono go w Dz.U. z maja. | Ogłoszono go w Dzienniku Ustaw z maja.
+Marit Bjørgen (ur. 1980) – norweska biegaczka | Marit Bjørgen (urodzona 1980) – norweska biegaczka
+Ważący 600 kg słoń zasnął. | Ważący 600 kilogramów słoń zasnął.
+Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
 """
 
 
@@ -131,6 +144,7 @@ def test_a_wrapped_line_ends_no_sentence(expander):
         "Prigożyn ogłosił wycofanie najemników do baz.",
         "Dostał 5-proc. podwyżkę, a słucha r&b.",
         "Wylądował w Tel Awiwie, potem w St. Louis.",
+        "Glukoza 90 mg% na czczo.",
         "Przepis § 40g oraz 40h uchylono.",
         "The patient was given 5 mg of the drug, e.g. at 5 p.m.",
     ],
@@ -155,6 +169,26 @@ def test_leaves_alone_what_is_no_abbreviation(expander, text):
 def test_abstains_among_clinical_senses_at_any_threshold(text, short):
     (row,) = Expander.load("pl", min_confidence=0).expand([text])
     assert [m["applied"] for m in row["mentions"] if m["short"] == short] == [False]
+
+
+@pytest.mark.parametrize(
+    ("text", "short", "reason"),
+    [
+        ("W USG opisano 5 cm guz lewej nerki.", "cm", "adjective"),
+        ("To telefon z 200 Mpix aparatem.", "Mpix", "adjective"),
+        ("Proszę o kontakt tel. z rodziną.", "tel.", "adjective"),
+        ("Antybiotyk co 12 g przez tydzień.", "g", "unit of time"),
+        ("Kontrola za 2 t.", "t.", "unit of time"),
+        ("Pokazałem im. Jan się zdziwił.", "im.", "pronoun"),
+        ("Trwa konwencja Programowy Ul Prawa i Sprawiedliwości.", "Ul", "ordinary word"),
+        ("Wygrała Marit Bjørgen (ur. 1980).", "ur.", "gender"),
+        ("Wszystko ok. Pacjent czuje się dobrze.", "ok.", "does not allow"),
+    ],
+)
+def test_abstains_where_the_words_around_speak_against_a_sense(expander, text, short, reason):
+    (row,) = expander.expand([text])
+    (mention,) = (m for m in row["mentions"] if m["short"] == short)
+    assert row["expanded_text"] == text and reason in mention["evidence"]
 
 
 def test_an_unsure_mention_keeps_its_best_guess():

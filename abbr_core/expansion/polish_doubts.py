@@ -1,0 +1,128 @@
+"""Where the words around a Polish short form speak against a sense that its cues allow."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from abbr_core.arrays import Ints
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.languages.polish import word_readings
+from abbr_core.languages.polish_agreement import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
+from abbr_core.languages.protocol import Language
+from abbr_core.text.government import before_numbers
+from abbr_core.text.mentions import Mentions
+from abbr_core.text.persons import persons_of
+
+_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|tona|godzina|minuta"
+_PARTICIPLE = re.compile(r"ąc(a|ą|e|ego|ej|emu|y|ych|ym|ymi)$")
+_DESCRIBED = frozenset(
+    """egzamin informacja konsultacja kontakt porada praca rejestracja rozmowa studia studio studium
+    wywiad zgłoszenie""".split()  # noqa: SIM905
+)
+_OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
+_LONGEST_TIME = 72
+_USUAL_CASE = 0.1
+
+
+class _Place(NamedTuple):
+    """Tokens; empty where there is none."""
+
+    short: str
+    governor: str
+    """Before the mention's number, if it has one."""
+    last: str
+    following: str
+    beyond: str
+
+
+_Doubt = Callable[[_Place, Language], bool]
+
+
+def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints, str]]:
+    """Rows whose answer must not be applied, with the reason."""
+    answered = np.flatnonzero(decisions.confidence > 0)
+    lemmas = pa.array(decisions.lemma[answered], pa.string()).dictionary_encode()
+    distinct, which = lemmas.dictionary.to_pylist(), lemmas.indices.to_numpy()
+
+    def rows_of(pattern: str) -> Ints:
+        is_doubted = np.array([bool(re.fullmatch(pattern, lemma)) for lemma in distinct], bool)
+        return answered.compress(is_doubted[which])
+
+    for doubt, pattern, reason in _DOUBTS:
+        if len(rows := rows_of(pattern)):
+            places = _places(decisions.mentions.take(rows))
+            yield rows[[doubt(place, language) for place in places]], reason
+    if len(rows := rows_of("|".join(LIFE_DATES))):
+        persons = persons_of(decisions.mentions.take(rows), language)
+        yield rows[[not tags for tags in persons]], "nothing shows the person's gender"
+
+
+def _places(mentions: Mentions) -> Iterator[_Place]:
+    tokens = mentions.tokens
+    around = np.column_stack([before_numbers(mentions)[0], mentions.neighbours(1, 2)])
+    around[tokens.opens_line(around[:, 2]), 2:] = -1
+    words = tokens.spellings(around.ravel()).to_pylist()
+    return map(_Place, mentions.short.to_pylist(), *(words[column::4] for column in range(4)))
+
+
+def _is_adjective(place: _Place, language: Language) -> bool:
+    """`5 cm guz`. A measure takes the genitive, so a noun in another case is its head."""
+    if not place.last.isdigit() or place.beyond.isdigit():
+        return False
+    cases = _cases_of_head(place.following, language)
+    if cases and (governed := PREPOSITIONS.get(place.governor.lower())):
+        return any(governed.get(case, 0) > _USUAL_CASE for case in cases)
+    # After `ważący` or `o mocy`, the measure is theirs.
+    if not cases or _PARTICIPLE.search(place.governor):
+        return False
+    return language.part_of_speech(place.governor) not in ("subst", "ger")
+
+
+@lru_cache(maxsize=1 << 13)
+def _cases_of_head(word: str, language: Language) -> frozenset[str]:
+    """Empty unless it is a noun that cannot be a genitive."""
+    if not word.islower() or word in language.function_words:
+        return frozenset()
+    if language.part_of_speech(word) not in ("subst", "ger") or language.lemma(word) in TIME_NOUNS:
+        return frozenset()
+    is_only_a_noun = all(r.part_of_speech not in ("adv", "prep") for r in word_readings(word))
+    cases = frozenset(tag.split(":")[2] for tag in language.tags(word))
+    return cases if is_only_a_noun and "gen" not in cases else frozenset()
+
+
+def _describes_last(place: _Place, language: Language) -> bool:
+    """`kontakt tel.` and `studia inż.` are adjectives, unless a number or a name follows."""
+    if language.lemma(place.last.lower()) not in _DESCRIBED or place.following in (":", "+", "("):
+        return False
+    return not (place.following.isdigit() or language.lemma(place.following).istitle())
+
+
+def _may_be_time(place: _Place, language: Language) -> bool:
+    """`co 12 g` are hours, and `za 2 t.` are weeks."""
+    is_span = place.last.isdecimal() and len(place.last) < 3 and int(place.last) <= _LONGEST_TIME
+    is_ago = "temu" in (place.following, place.beyond)
+    return is_span and (is_ago or place.governor.lower() in _OF_TIME)
+
+
+def _may_be_pronoun(place: _Place, language: Language) -> bool:
+    """`Pomógł im. Jan wrócił`: no verb is named after anyone."""
+    return language.part_of_speech(place.last) in ("fin", "praet", "imps", "impt", "inf", "part")
+
+
+def _may_be_hive(place: _Place, language: Language) -> bool:
+    """Without its dot, `ul` after a masculine adjective is the ordinary word."""
+    return place.short.isalpha() and "adj:sg:nom:m3" in language.tags(place.last.lower())
+
+
+_DOUBTS: list[tuple[_Doubt, str, str]] = [
+    (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
+    (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
+    (_may_be_time, "gram|tona", "it may be a unit of time"),
+    (_may_be_pronoun, "imię", "it may be a pronoun that ends a sentence"),
+    (_may_be_hive, "ulica", "it may be an ordinary word"),
+]
+"""Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""
