@@ -9,8 +9,9 @@ from abbr_core.lexicon.variants import is_plural_short
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens, compose
 
-_OPENING_WORD = re.compile(r"[A-Z][a-z]+(?![\w'’]|[-–][A-Z])")
-_TITLE_WORD = re.compile(r"\b[A-Z][a-z]{2}")
+_OPENING_WORD = re.compile(r"[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]+(?![\w'’]|[-–][A-Z])")
+_TITLE_WORD = re.compile(r"\b[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]{2}")
+_LANGUAGE_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. ")
 # The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
 _SIGN_OR_CITATION = re.compile(r"^± ?| ?\[\d[\d,– -]*\]$")
@@ -27,8 +28,8 @@ def long_forms(long: Mentions, language: Language) -> list[str]:
     """On one line, without inner definitions, citations or a capital that opened the sentence."""
     forms = [_INNER_SHORT.sub("", " ".join(t.split())) for t in compose(long.short).to_pylist()]
     forms = [_SIGN_OR_CITATION.sub("", form) or form for form in forms]
-    if language.code != "en":
-        return forms
+    if language.code == "pl":
+        forms = [_LANGUAGE_MARK.sub("", form) for form in forms]
     for index, form in enumerate(forms):
         word = _OPENING_WORD.match(form)
         if word and not _TITLE_WORD.search(form, 1) and _opens_sentence(long, index):

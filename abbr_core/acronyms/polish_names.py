@@ -16,6 +16,7 @@ from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.polish_agreement import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import lexicon_of
 
 Cases = Mapping[str, float]
 
@@ -39,6 +40,7 @@ _REPORTING = frozenset(
 _VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
 _ANIMATE = ("m1", "m2")
+_FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
@@ -115,6 +117,8 @@ def _is_foreign(long: str) -> bool:
     """Such a name is the same in every case, though `Center` and `for` are Polish words too."""
     words = [word for word in long.split() if word.isalpha() and not word.isupper()]
     unknown = [not _readings(word) and len(inflections(word)) == 1 for word in words]
+    if _FOREIGN_LETTERS.search(" ".join(words[:1])):
+        return True  # `Vertical Launch System`
     if len(words) > 2 and all(r.is_name for word in words for r in _readings(word)):
         return True  # `New York Times`
     return bool(words) and (
@@ -126,6 +130,8 @@ def is_definition(short: str, long: str, language: Language) -> bool:
     """False of what only looks like one: a gloss, a party after a name, a chance letter."""
     if short[1:].islower() and (language.is_common(short) or _is_name(short)):
         return False
+    if "." in short and lexicon_of(language).spelt(short):
+        return False  # `o działalności ubezpieczeniowej (Dz.U. z 2003 r.`
     if long.split()[-1] in language.function_words or long.count("„") > long.count("”"):
         return False  # it stops in the middle of something
     if any(map(str.isdigit, short)) and (short[0].isdigit() or sum(map(str.isalpha, short)) < 3):
@@ -205,7 +211,8 @@ def _agreeing(
             if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading.tag)
         ]
         if fitting:
-            found[index] = fitting[0]
+            # As a participle, `otwartego` would give `otworzony`.
+            found[index] = min(fitting, key=lambda reading: reading.part_of_speech != "adj")
         elif index < head:
             return {}
         else:

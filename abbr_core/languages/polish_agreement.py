@@ -89,6 +89,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     after_number = bool(numeral & ~_BESIDE_THE_NUMBER)
     if preposition in ("z", "od") and lemma in LANGUAGES:
         return (":sg:gen:m",)  # `z ang.` leaves `języka` unsaid
+    if preposition == "z" and lemma in ("początek", "połowa") and not after_number:
+        return (":sg:gen",)  # `z pocz. XX w.` dates a thing
     if preposition == "na" and lemma in _PERIODS and not after_number:
         return (":sg:acc",)  # `plan na br.`
     if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):

@@ -199,7 +199,8 @@ def _of_phrase(words: list[str]) -> Paradigm:
     options = [
         _around(words, head, noun)
         for head, word in enumerate(words[:4])
-        for noun in _nominatives(word, "subst")[:2]
+        # `Rzecznik Praw Pacjenta` is an office, not a woman, whose title would not inflect.
+        for noun in sorted(_nominatives(word, "subst")[:2], key=lambda noun: ".dat." in noun.tag)
     ]
     options = [option for option in options if option]
     if options and not _is_adverb(words[0]):
@@ -233,8 +234,18 @@ def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:
         elif index < head:
             return {}
         else:
-            break
+            return inflected | _second_head(words, index, noun)
     return inflected
+
+
+def _second_head(words: list[str], index: int, first: Reading) -> dict[int, Paradigm]:
+    """`Gazownictwo` in `Polskie Górnictwo Naftowe i Gazownictwo`, under the first head's tags."""
+    nouns = _nominatives(words[index], "subst")[:1] if words[index - 1] == "i" else []
+    if not nouns or nouns[0].is_name or ":sg" not in nouns[0].tag:
+        return {}
+    by_case = {tag.rpartition(":")[0]: form for tag, form in _declension(nouns[0]).items()}
+    cases = {tag: tag.rpartition(":")[0] for tag in _declension(first)}
+    return {index: {tag: by_case[case] for tag, case in cases.items() if case in by_case}}
 
 
 def _is_adverb(word: str) -> bool:

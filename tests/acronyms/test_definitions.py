@@ -198,6 +198,22 @@ def test_polish_uses_are_inflected_or_left(use, form):
     assert written(text, "pl") == ([form] if form else [])
 
 
+@pytest.mark.parametrize(
+    ("definition", "form"),
+    [
+        ("Radzi Rzecznik Praw Pacjenta (RPP).", "Rzecznika Praw Pacjenta"),
+        ("Składka do otwartego funduszu emerytalnego (OFE).", "otwartego funduszu emerytalnego"),
+        ("To Polskie Górnictwo i Gazownictwo (PGG).", "Polskiego Górnictwa i Gazownictwa"),
+        ("Produkt krajowy brutto (PKB) spadł.", "produktu krajowego brutto"),
+        ("Ma ALS (ang. amyotrophic lateral sclerosis).", "amyotrophic lateral sclerosis"),
+        ("Ma Vertical Launch System (VLS).", "Vertical Launch System"),
+    ],
+)
+def test_a_polish_long_form_is_written_as_its_place_needs(definition, form):
+    ((short, _),) = pairs(definition, "pl")
+    assert written(f"{definition} Wracamy do {short} dziś.", "pl") == [form]
+
+
 def test_polish_accents_may_be_decomposed():
     text = "Światowa Organizacja Handlu (ŚOH) działa. Skarga trafiła do ŚOH wczoraj."
     assert written(unicodedata.normalize("NFD", text), "pl") == ["Światowej Organizacji Handlu"]
@@ -218,6 +234,7 @@ def test_a_foreign_name_is_not_inflected():
         "Podaj nazwisko albo firmę (nazwa).",
         "Sądził go Piłat (Pilatus).",
         "Auta Bayerische Motoren Werke i (BMW i) są drogie.",
+        "Ustawa o działalności ubezpieczeniowej (Dz.U. z 2003 r. Nr 124).",
         "Router Mesh AX3000 (M30) działa.",
     ],
 )
