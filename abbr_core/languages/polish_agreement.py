@@ -115,13 +115,7 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         names_one = Numeral.UNCOUNTED in numeral or lemma.istitle() or lemma in _UNIQUE
         forms = _SINGULAR if names_one and not is_unit else _ANY
     if preposition:
-        cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
-        is_year = lemma == "rok" and Numeral.LARGE in numeral
-        is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
-        if preposition in ("w", "we") and (is_year or is_provision or lemma in _GAZETTES):
-            cases = {"loc"}  # `w 2020 r.`, `w art. 5`, `w Dz.U.`
-        elif is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):
-            cases = _case_of_amount(lemma, numeral, preposition) or cases
+        cases = _cases_after(preposition, lemma, numeral, is_unit)
         governed = {(number, case) for number, case in forms if case in cases}
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
@@ -134,11 +128,29 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     return tuple(f":{n}:{c}{g}" for n, c in sorted(forms) for g in genders.get((n, c), [""]))
 
 
+def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) -> set[str]:
+    cases = {case for case, share in PREPOSITIONS[preposition].items() if share > 0.02}
+    is_year = lemma == "rok" and Numeral.LARGE in numeral
+    is_hour = lemma == "godzina" and Numeral.NUMBERED in numeral
+    is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
+    if preposition in ("w", "we") and (is_year or is_provision or lemma in _GAZETTES):
+        return {"loc"}  # `w 2020 r.`, `w art. 5`, `w Dz.U.`
+    if (is_year and preposition in ("na", "za")) or (is_hour and preposition == "na"):
+        return {"acc"}  # `plan na 2020 r.`, `na godz. 20`
+    if is_hour and preposition == "o":
+        return {"loc"}
+    if is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):
+        return _case_of_amount(lemma, numeral, preposition) or cases
+    return cases
+
+
 def _case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
     """Of a preposition's cases, the one that it takes before an amount; empty if that varies."""
     is_time = lemma in _ORDERED | _AT_TIMES_ORDERED or lemma == "rok"
     if preposition == "po" and is_time:
         return {"loc"}
+    if preposition == "za" and lemma not in _ORDERED:
+        return {"acc"}
     if Numeral.APPROXIMATE not in numeral:  # `o 2 km`, but `o 2 godz.` and `mowa o 2 mln`
         return {"acc"} if preposition == "o" and not is_time and lemma not in _SPOKEN_OF else set()
     if preposition == "o":

@@ -115,6 +115,9 @@ Akt o dźwigach (Dz.Urz. WE L 213). | Akt o dźwigach (Dziennik Urzędowy WE L 2
 Ogłoszono go w Dz.U. z maja. | Ogłoszono go w Dzienniku Ustaw z maja.
 Marit Bjørgen (ur. 1980) – norweska biegaczka | Marit Bjørgen (urodzona 1980) – norweska biegaczka
 Ważący 600 kg słoń zasnął. | Ważący 600 kilogramów słoń zasnął.
+Tyle zakładał na 2022 r. rząd. | Tyle zakładał na 2022 rok rząd.
+Wraca o godz. 3 i idzie na godz. 20. | Wraca o godzinie 3 i idzie na godzinę 20.
+Sprzedaje akcje za 404 mln zł. | Sprzedaje akcje za 404 miliony złotych.
 Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
 """
 
