@@ -62,7 +62,7 @@ class Decider:
                 slice(None),
                 confidence=uses.confidence,
                 method="definition",
-                takes_dot=False,
+                takes_dot=flags(pc.ends_with(uses.mentions.short, ".")),
                 **columns,
             )
             defined = defined.take(

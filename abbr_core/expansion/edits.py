@@ -48,7 +48,9 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     mentions = Mentions(tokens, found.first, stop)
 
     rows = np.flatnonzero(applied & is_capitalised(tokens, found.first))
-    rows = rows[_keeps_capital(mentions.take(rows), np.isin(found.first[rows], stop[applied]))]
+    follows_edit = np.isin(found.first[rows], stop[applied])
+    is_defined = decisions.method[rows] == "definition"
+    rows = rows[_keeps_capital(mentions.take(rows), follows_edit, is_defined)]
     capitalised = np.zeros(len(form), bool)
     capitalised[rows] = True
     form = pc.replace_with_mask(form, capitalised, _with_capital(form.take(rows)))
@@ -65,14 +67,15 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     return Edits(mentions, form, applied, replacement)
 
 
-def _keeps_capital(mentions: Mentions, follows_edit: Bools) -> Bools:
-    """`Prof.` does; `MWh`, `Hz` and `MRI` do only where they open a sentence.
+def _keeps_capital(mentions: Mentions, follows_edit: Bools, is_defined: Bools) -> Bools:
+    """`Prof.` does; `MWh`, `Hz`, `MRI` and a defined `Epo` do only where they open a sentence.
 
     The dot of an edit before it, as in `5 tys. MWh`, has ended none.
     """
     tokens = mentions.tokens
     last = mentions.neighbours(1, 0)[:, 0]
     is_title = flags(pc.utf8_is_lower(pc.utf8_slice_codeunits(mentions.short, 1)))
+    is_title &= ~is_defined | (tokens.initials(mentions.first + 1) == _DOT)  # `H. pylori`
     is_unit = (tokens.kinds(last) == NUMBER) | (tokens.initials(last) == ord("/"))
     is_unit &= tokens.initials(mentions.stop - 1) != _DOT
     edge = np.where(is_any(tokens.initials(last), OPENING_MARKS[:-2]), last, mentions.first)

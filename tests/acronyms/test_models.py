@@ -146,6 +146,14 @@ def test_bundled_en_expands_definitions_and_its_lexicon():
     assert json.loads(Path(open_model("en").location, "model.json").read_text())["files"] == {}
 
 
+def test_a_defined_short_form_brings_neither_its_capital_nor_its_dot():
+    definitions = "We gave intravenous (i.v.) erythropoietin (Epo). "
+    (row,) = Expander.load("en").expand([f"{definitions}Then i.v. use of Epo was i.v. The end."])
+    assert row["expanded_text"].removeprefix(definitions) == (
+        "Then intravenous use of erythropoietin was intravenous. The end."
+    )
+
+
 def test_a_models_answer_for_a_label_or_a_gloss_is_not_applied(ranker, note_about):
     notes = [note_about("heart", use) for use in ("Figure CAD", "CAD, coronary artery disease")]
     assert [row["expanded_text"] for row in Expander.load(ranker).expand(notes)] == notes
