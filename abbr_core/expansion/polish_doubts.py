@@ -17,7 +17,8 @@ from abbr_core.text.government import before_numbers
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.persons import persons_of
 
-_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|tona|godzina|minuta"
+_SPANS = "miesiąc|tydzień|godzina|minuta"
+_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|tona|" + _SPANS
 _PARTICIPLE = re.compile(r"ąc(a|ą|e|ego|ej|emu|y|ych|ym|ymi)$")
 _DESCRIBED = frozenset(
     """egzamin informacja konsultacja kontakt porada praca rejestracja rozmowa studia studio studium
@@ -108,8 +109,11 @@ def _may_be_time(place: _Place, language: Language) -> bool:
     return is_span and (is_ago or place.governor.lower() in _OF_TIME)
 
 
-def _may_be_pronoun(place: _Place, language: Language) -> bool:
-    """`Pomógł im. Jan wrócił`: no verb is named after anyone."""
+def _names_nothing(place: _Place, language: Language) -> bool:
+    """`Pomógł im. Jan wrócił` and `zastrzyk im. w udo`: a name, or its title, follows a thing."""
+    leads_to_name = place.beyond in (".", "-") or place.beyond[:1].isupper()
+    if place.following.isalnum() and not (place.following[0].isupper() or leads_to_name):
+        return True
     return language.part_of_speech(place.last) in ("fin", "praet", "imps", "impt", "inf", "part")
 
 
@@ -122,7 +126,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
     (_may_be_time, "gram|tona", "it may be a unit of time"),
-    (_may_be_pronoun, "imię", "it may be a pronoun that ends a sentence"),
+    (_names_nothing, "imię", "it may be a pronoun or a route"),
     (_may_be_hive, "ulica", "it may be an ordinary word"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

@@ -71,6 +71,8 @@ _ORDERED = frozenset(
 _AT_TIMES_ORDERED = frozenset(
     {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "stopień", "strona"}
 )
+_POINTS_IN_TIME = frozenset({"tydzień", "dzień", "godzina", "minuta"})
+_DIMENSIONS = frozenset({"długość", "grubość", "pojemność", "szerokość", "średnica", "wysokość"})
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
 _LABELS = frozenset({"numer", "pozycja", "litera", "lokal"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
@@ -95,6 +97,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return (":sg:acc",)  # `plan na br.`
     if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):
         return (":sg:gen",)  # a date
+    if lemma in _DIMENSIONS and Numeral.DEPENDENT in numeral and not after_number:
+        return (":sg:gen",)  # `rana dł. 3 cm`
     if lemma.startswith("kodeks ") and after_number:
         return (":sg:gen",)  # `art. 5 k.p.c.`
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
@@ -179,5 +183,8 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
         return counted | _forms("sg", ("loc",))
     if Numeral.STAGE in numeral and lemma in _AT_TIMES_ORDERED and preposition in _OF_A_STAGE:
         return _SINGULAR
+    if preposition in ("w", "we") and lemma in _POINTS_IN_TIME:
+        # `poród w 39 tyg.` and `w 4 godz.`; only months are counted in the locative
+        return counted - _forms("pl", ("loc",)) | _forms("sg", ("loc",))
     may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in _OF_AN_ORDINAL
     return counted | _SINGULAR if may_be_ordinal else counted

@@ -74,6 +74,7 @@ class Inflector:
             is_adjective = inflects & (known.traits[chosen] & ADJECTIVE != 0)
             trails = is_adjective & (known.needs[chosen].max(axis=1) & _LEADING_CUES == 0)
             concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
+            concord.with_nouns_after(is_adjective, inflects)
             concord.with_nouns_before(trails, inflects, places)
         return pa.array(forms, pa.string())
 
@@ -137,7 +138,10 @@ class Inflector:
         return FormQuestions(window, *features, rows > 0, form_of_tag)
 
     def places(self, pieces: Mentions, lemmas: Sequence[str], is_fixed: Bools) -> Mentions:
-        """Widens each title of a run (`dr hab. n. med.`) to the run, for all to take one case."""
+        """Widens each title of a run (`dr hab. n. med.`) to the run, for all to take one case.
+
+        A noun's place begins with its adjective, to reach the preposition of `z przewl. niewyd.`.
+        """
         is_title = np.fromiter(map(self.paradigms.is_title, lemmas), bool) & ~is_fixed
         touches = np.append(False, pieces.first[1:] == pieces.stop[:-1])
         touches &= ~pieces.tokens.opens_line(pieces.first)
@@ -145,4 +149,8 @@ class Inflector:
         begins = ~(touches & in_run & np.append(False, in_run[:-1]))
         run, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)
         lasts = np.append(firsts[1:], len(pieces)) - 1
-        return Mentions(pieces.tokens, pieces.first[firsts][run], pieces.stop[lasts][run])
+        first = pieces.first[firsts][run]
+        for at in np.flatnonzero(touches & ~in_run & ~is_fixed & np.append(False, is_title[:-1])):
+            if self.paradigms.is_adjective(lemmas[at - 1]):
+                first[at] = first[at - 1]
+        return Mentions(pieces.tokens, first, pieces.stop[lasts][run])

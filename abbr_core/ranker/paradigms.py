@@ -33,6 +33,9 @@ class Paradigms:
     def tags(self) -> list[str]:
         return list(self._index)
 
+    def is_adjective(self, lemma: str) -> bool:
+        return "adj:sg:nom:m1" in self._language.inflections(lemma)[0].tags
+
     def _head(self, lemma: str) -> str:
         """The noun of a phrase, which the network knows where it has never met the phrase."""
         if " " not in lemma or any(sense.lemma == lemma for sense in self._language.senses):

@@ -26,6 +26,8 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     # Looking a word up is slow, and only matters where the number leaves the case open.
     is_open = ((numerals & (Numeral.ONE | Numeral.FEW)) != 0) | (numerals == Numeral.NUMBERED)
     is_open &= ~(governs | tokens.opens_line(governor + 1)) & (tokens.kinds(governor) == WORD)
+    counted = np.flatnonzero(is_open & (numerals & Numeral.NUMBERED == 0))
+    is_open[counted] = ~_are_readings(mentions.take(counted), governor[counted], language)
     rows = np.flatnonzero(is_open)
     earlier = _token_before(tokens, governor[rows])
     written = Mentions(tokens, governor[rows], governor[rows] + 1 + is_dotted[rows]).short
@@ -37,6 +39,23 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     numerals[rows[is_among(following, language.staged_spans)]] |= Numeral.STAGE
     numerals[rows[is_approximate[rows]]] |= Numeral.APPROXIMATE
     return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
+
+
+def _are_readings(mentions: Mentions, labels: Ints, language: Language) -> Bools:
+    """`Wzrost 174 cm, masa ciała 72 kg.`: a label of a word or two governs nothing."""
+    tokens, following = mentions.tokens, mentions.neighbours(0, 1)[:, 0]
+    found = is_any(tokens.initials(following), ",.;/") | (following < 0)
+    earlier = _token_before(tokens, labels)
+    first = np.where((tokens.kinds(earlier) == WORD) & ~tokens.opens_line(labels), earlier, labels)
+    found &= tokens.opens_line(first) | is_any(tokens.initials(first - 1), ",.;:")
+    words = tokens.spellings(first[found]).to_pylist()
+    found[found] = [_is_nominative(word.lower(), language) for word in words]
+    return found
+
+
+def _is_nominative(word: str, language: Language) -> bool:
+    is_noun = word not in language.function_words and language.part_of_speech(word) == "subst"
+    return is_noun and any(":sg:nom:" in tag for tag in language.tags(word))
 
 
 def _numerals_of(mentions: Mentions, language: Language) -> Ints:

@@ -118,6 +118,11 @@ Ważący 600 kg słoń zasnął. | Ważący 600 kilogramów słoń zasnął.
 Tyle zakładał na 2022 r. rząd. | Tyle zakładał na 2022 rok rząd.
 Wraca o godz. 3 i idzie na godz. 20. | Wraca o godzinie 3 i idzie na godzinę 20.
 Sprzedaje akcje za 404 mln zł. | Sprzedaje akcje za 404 miliony złotych.
+Masa ciała 72 kg, obwód 103 cm. | Masa ciała 72 kilogramy, obwód 103 centymetry.
+Urodziła dziecko o masie 3 kg. | Urodziła dziecko o masie 3 kilogramów.
+Poród w 39 tyg., bez powikłań. | Poród w 39 tygodniu, bez powikłań.
+Przewl. niewyd. nerek. | Przewlekła niewydolność nerek.
+Pacjent z przewl. niewyd. nerek. | Pacjent z przewlekłą niewydolnością nerek.
 Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
 """
 
@@ -183,6 +188,8 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Antybiotyk co 12 g przez tydzień.", "g", "unit of time"),
         ("Kontrola za 2 t.", "t.", "unit of time"),
         ("Pokazałem im. Jan się zdziwił.", "im.", "pronoun"),
+        ("Zastrzyk im. w pośladek.", "im.", "route"),
+        ("Zalecono 2 tyg. kurację.", "tyg.", "adjective"),
         ("Trwa konwencja Programowy Ul Prawa i Sprawiedliwości.", "Ul", "ordinary word"),
         ("Wygrała Marit Bjørgen (ur. 1980).", "ur.", "gender"),
         ("Wszystko ok. Pacjent czuje się dobrze.", "ok.", "does not allow"),
