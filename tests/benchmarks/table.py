@@ -149,11 +149,26 @@ def checks(bench):
     """Each check's name, its target, and a function that measures it."""
     whole = Row("expand", size="whole", format="jsonl.zst")
 
+    def median_gain(ratios):
+        median = statistics.median(ratios)
+        return f"{median:.2f}x (median of five: {min(ratios):.2f} to {max(ratios):.2f})"
+
     def two_workers():
         # Taken in turns, since a shared host's speed drifts.
         pairs = [[bench.cost.__wrapped__(whole, n).wall for n in (1, 2)] for _ in range(5)]
-        ratios = sorted(one / two for one, two in pairs)
-        return f"{ratios[2]:.2f}x (median of five: {ratios[0]:.2f} to {ratios[-1]:.2f})"
+        return median_gain([one / two for one, two in pairs])
+
+    def two_jobs():
+        """The most that two workers could gain here: these share nothing but the machine."""
+        path = bench.input(whole)[0]
+
+        def wall(count):
+            with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+                job = '"$0" expand "$1" -o "$2/{}" --workers=1'
+                jobs = f"seq {count} | xargs -P {count} -I {{}} {job}"
+                return measure(["sh", "-c", jobs, UNABBR, str(path), folder]).wall
+
+        return median_gain([2 * wall(1) / wall(2) for _ in range(5)])
 
     def ten_times():
         size = f"{bench.input(whole)[1] / 1e7:.2f} MB"
@@ -180,6 +195,7 @@ def checks(bench):
         return f"{bench.printed('one_note') * 1000:.1f} ms"
 
     yield "Two workers against one, wall time", "at least 1.6x", two_workers
+    yield "Two separate jobs against one, the bound for two workers", "", two_jobs
     yield "Ten times the input: CPU time; memory", "at most 11x; within 20%", ten_times
     yield "A note ten times as long", "at most 11x", long_note
     yield "The slowest format against the fastest", "at most 1.5x", formats
