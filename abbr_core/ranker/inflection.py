@@ -150,7 +150,8 @@ class Inflector:
         run, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)
         lasts = np.append(firsts[1:], len(pieces)) - 1
         first = pieces.first[firsts][run]
-        for at in np.flatnonzero(touches & ~in_run & ~is_fixed & np.append(False, is_title[:-1])):
+        is_led = touches & ~in_run & ~is_fixed & np.append(False, is_title[:-1])
+        for at in np.flatnonzero(is_led).tolist():
             if self.paradigms.is_adjective(lemmas[at - 1]):
                 first[at] = first[at - 1]
         return Mentions(pieces.tokens, first, pieces.stop[lasts][run])
