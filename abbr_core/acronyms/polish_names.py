@@ -116,11 +116,11 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
 def _is_foreign(long: str) -> bool:
     """Such a name is the same in every case, though `Center` and `for` are Polish words too."""
     words = [word for word in long.split() if word.isalpha() and not word.isupper()]
-    unknown = [not _readings(word) and len(inflections(word)) == 1 for word in words]
     if _FOREIGN_LETTERS.search(" ".join(words[:1])):
         return True  # `Vertical Launch System`
     if len(words) > 2 and all(r.is_name for word in words for r in _readings(word)):
         return True  # `New York Times`
+    unknown = [not _readings(word) and len(inflections(word)) == 1 for word in words]
     return bool(words) and (
         unknown[0] or 2 * sum(unknown) > len(words) or not _FOREIGN_LINKS.isdisjoint(words)
     )

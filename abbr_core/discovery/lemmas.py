@@ -3,6 +3,7 @@
 from itertools import product
 
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import is_noun
 from abbr_core.lexicon.index import lexicon_of
 
 _INFLECTED_WORDS = 4
@@ -26,7 +27,7 @@ def lemma_of(form: str, language: Language) -> str:
     choices = [(*head, *words[len(head) :]) for head in product(*bases)]
     # The fewer words stay as they were, the likelier that all which agree have been found.
     choices.sort(key=lambda choice: sum(map(str.__eq__, choice, words)))
-    has_noun = any(language.part_of_speech(word) in ("subst", "ger") for word in words)
+    has_noun = any(is_noun(word, language) for word in words)
     for phrase in map(" ".join, choices):
         tags = _tags(phrase, form, language)
         if tags and not (has_noun and tags[0].startswith("adj")):

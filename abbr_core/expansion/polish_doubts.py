@@ -13,6 +13,7 @@ from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_agreement import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import is_noun
 from abbr_core.text.government import before_numbers
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.persons import persons_of
@@ -74,13 +75,12 @@ def _is_adjective(place: _Place, language: Language) -> bool:
     """`5 cm guz`. A measure takes the genitive, so a noun in another case is its head."""
     if not place.last.isdigit() or place.beyond.isdigit():
         return False
-    cases = _cases_of_head(place.following, language)
-    if cases and (governed := PREPOSITIONS.get(place.governor.lower())):
+    if not (cases := _cases_of_head(place.following, language)):
+        return False
+    if governed := PREPOSITIONS.get(place.governor.lower()):
         return any(governed.get(case, 0) > _USUAL_CASE for case in cases)
     # After `ważący` or `o mocy`, the measure is theirs.
-    if not cases or _PARTICIPLE.search(place.governor):
-        return False
-    return language.part_of_speech(place.governor) not in ("subst", "ger")
+    return not (_PARTICIPLE.search(place.governor) or is_noun(place.governor, language))
 
 
 @lru_cache(maxsize=1 << 13)
@@ -88,7 +88,7 @@ def _cases_of_head(word: str, language: Language) -> frozenset[str]:
     """Empty unless it is a noun that cannot be a genitive."""
     if not word.islower() or word in language.function_words:
         return frozenset()
-    if language.part_of_speech(word) not in ("subst", "ger") or language.lemma(word) in TIME_NOUNS:
+    if not is_noun(word, language) or language.lemma(word) in TIME_NOUNS:
         return frozenset()
     is_only_a_noun = all(r.part_of_speech not in ("adv", "prep") for r in word_readings(word))
     cases = frozenset(tag.split(":")[2] for tag in language.tags(word))

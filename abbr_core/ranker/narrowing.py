@@ -13,6 +13,7 @@ from abbr_core.arrays import Ints
 from abbr_core.languages.morfeusz import analyse
 from abbr_core.languages.polish_agreement import KIN, LANGUAGES, LIFE_DATES, TITLE_ADJECTIVES
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import agreement_tags, is_noun
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.text.government import heads_of, words_before
 from abbr_core.text.mentions import Mentions
@@ -67,7 +68,7 @@ def _agrees_with(
     """The readings of the word that it describes; empty if unknown."""
     if lemma.endswith("ć"):
         described = _subject_matter(leftwards, language)
-        return _readings(described, language) if described else frozenset()
+        return agreement_tags(described, language) if described else frozenset()
     if lemma in TITLE_ADJECTIVES:
         return _as_a_woman(head, bool(second), language)
     # `p.` is also how a man is addressed, which his surname does not show.
@@ -82,7 +83,7 @@ def _subject_matter(leftwards: list[str], language: Language) -> str:
         word
         for word in phrase
         if not word.isupper()
-        and _is_noun(word, language)
+        and is_noun(word, language)
         and (lemma := language.lemma(word)).islower()
         and "subst:sg:nom:m1" not in language.tags(lemma)
     ]
@@ -96,21 +97,13 @@ def _is_nominal(word: str, language: Language) -> bool:
     return language.part_of_speech(word) in ("", "subst", "ger", "adj", "ppas", "pact")
 
 
-def _is_noun(word: str, language: Language) -> bool:
-    return language.part_of_speech(word) in ("subst", "ger")
-
-
-def _readings(word: str, language: Language) -> frozenset[str]:
-    return frozenset(tag for tag in language.tags(word) if ":voc:" not in tag)
-
-
 @lru_cache(maxsize=1 << 12)
 def _as_a_woman(word: str, before_capital: bool, language: Language) -> frozenset[str]:
     """The word's tags, if it can only be a woman's name."""
     if not word.istitle():
         return frozenset()
     first_names = [reading.tag for reading in analyse(word) if reading.is_first_name]
-    tags = frozenset(tag for tag in _readings(word, language) if ":sg:" in tag)
+    tags = frozenset(tag for tag in agreement_tags(word, language) if ":sg:" in tag)
     if word.endswith(_WOMENS_SURNAMES) and not before_capital:  # but `dyr. Polskiej Agencji`
         tags = frozenset(tag for tag in tags if tag.startswith("subst"))
     is_hers = all(tag.startswith("subst") and tag.endswith(":f") for tag in [*first_names, *tags])
@@ -127,7 +120,7 @@ def _as_a_man(word: str, language: Language) -> frozenset[str]:
     names = [reading for reading in analyse(word) if reading.is_name and ":sg" in reading.tag]
     if not word.istitle() or not all(reading.tag.endswith((":m1", ":f")) for reading in names):
         return frozenset()
-    tags = frozenset(tag for tag in _readings(word, language) if ":sg:" in tag)
+    tags = frozenset(tag for tag in agreement_tags(word, language) if ":sg:" in tag)
     his = frozenset(tag for tag in tags if tag.startswith("subst") and tag.endswith(":m1"))
     if not names or any(":gen:" in tag for tag in his):
         return frozenset()

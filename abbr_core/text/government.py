@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
+from abbr_core.languages.word_classes import nominative_tags
 from abbr_core.text.cues import OPENING_MARKS, are_acronyms, is_among, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD, Tokens
@@ -55,7 +56,7 @@ def _are_readings(mentions: Mentions, labels: Ints, language: Language) -> Bools
 
 def _is_nominative(word: str, language: Language) -> bool:
     is_noun = word not in language.function_words and language.part_of_speech(word) == "subst"
-    return is_noun and any(":sg:nom:" in tag for tag in language.tags(word))
+    return is_noun and bool(nominative_tags(word, language))
 
 
 def _numerals_of(mentions: Mentions, language: Language) -> Ints:

@@ -6,6 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import agreement_tags, is_noun, nominative_tags
 from abbr_core.text.government import words_before
 from abbr_core.text.mentions import Mentions
 
@@ -29,7 +30,7 @@ def _described_after(rightwards: list[str], language: Language) -> frozenset[str
     rest = _past_bracket(rightwards, ")")
     if len(rest) < 2 or rest[0] not in ("–", "—", "-") or not rest[1].islower():
         return frozenset()
-    tags = _nominatives(rest[1], language)
+    tags = nominative_tags(rest[1], language)
     his, hers = (frozenset(tag for tag in tags if tag.endswith(end)) for end in (":m1", ":f"))
     return frozenset() if his and hers else his or hers
 
@@ -39,15 +40,14 @@ def _named_before(leftwards: list[str], language: Language) -> frozenset[str]:
     outside = _past_bracket(leftwards, "(")
     name = list(takewhile(lambda word: word[:1].isupper() or word in _WITHIN_NAMES, outside))
     if first_name := _first_name(name, language):
-        return _nominatives(first_name, language)
+        return nominative_tags(first_name, language)
     if name and (surname := _GENDERED_SURNAME.search(name[0])):
         return frozenset({"subst:sg:nom:m1" if surname[0].endswith("i") else "subst:sg:nom:f"})
     name = list(takewhile(str.istitle, leftwards[leftwards[0] == "," : _NAME_REACH]))
     word = _first_name(name, language) if len(name) > 1 else ""
-    is_noun = language.part_of_speech(leftwards[0]) in ("subst", "ger")
-    if not word and is_noun and language.lemma(leftwards[0]).islower():
+    if not word and is_noun(leftwards[0], language) and language.lemma(leftwards[0]).islower():
         word = leftwards[0]
-    return frozenset(tag for tag in language.tags(word) if ":voc:" not in tag)
+    return agreement_tags(word, language)
 
 
 def _past_bracket(words: list[str], bracket: str) -> list[str]:
@@ -58,7 +58,3 @@ def _past_bracket(words: list[str], bracket: str) -> list[str]:
 
 def _first_name(leftwards: list[str], language: Language) -> str:
     return next((w for w in leftwards[::-1] if w[0].isupper() and language.is_first_name(w)), "")
-
-
-def _nominatives(word: str, language: Language) -> frozenset[str]:
-    return frozenset(tag for tag in language.tags(word) if ":sg:nom:" in tag)

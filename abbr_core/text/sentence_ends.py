@@ -7,6 +7,7 @@ import numpy as np
 
 from abbr_core.arrays import Bools, is_any
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import nominative_tags
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.cues import is_capitalised
 from abbr_core.text.mentions import Mentions
@@ -84,7 +85,7 @@ def before_sentences(mentions: Mentions, language: Language) -> Bools:
 def _is_no_name(word: str, language: Language) -> bool:
     if not word.istitle() or len(word) == 1 or _traits(word, language).is_noun_like:
         return False
-    return not any(":sg:nom:" in tag for tag in language.tags(word))  # `Musiał` is also a surname
+    return not nominative_tags(word, language)  # `Musiał` is also a surname
 
 
 class _Word(NamedTuple):

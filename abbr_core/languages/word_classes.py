@@ -1,0 +1,18 @@
+"""What a word's tags say of it. All are false or empty in a language that has no such tags."""
+
+from abbr_core.languages.protocol import Language
+
+
+def is_noun(word: str, language: Language) -> bool:
+    """By its likeliest reading; a gerund counts."""
+    return language.part_of_speech(word) in ("subst", "ger")
+
+
+def nominative_tags(word: str, language: Language) -> frozenset[str]:
+    """Its tags in the nominative singular."""
+    return frozenset(tag for tag in language.tags(word) if ":sg:nom:" in tag)
+
+
+def agreement_tags(word: str, language: Language) -> frozenset[str]:
+    """The tags that another word may agree with, which leaves out the vocative."""
+    return frozenset(tag for tag in language.tags(word) if ":voc:" not in tag)
