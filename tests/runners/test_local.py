@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-NOTES = 4_000
+NOTES, SPLITS = 4_000, 28
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def notes(write_notes):
 
 @pytest.fixture
 def launch(unabbr, notes, out):
-    """Starts `tokenize` on two workers and about fifty splits."""
+    """Starts `tokenize` on two workers; the notes make `SPLITS` splits."""
     started = []
 
     def start(*arguments, command=unabbr.command, **settings):
@@ -71,6 +71,7 @@ def test_two_workers_on_loopback_from_a_path_with_spaces(launch, notes, tmp_path
     assert "4,000 notes, 0 rejects" in output
     run = json.loads((out.path / "_manifest.json").read_text())["last_run"]
     assert (run["runner"], run["workers_used"], run["rows"]) == ("local", 2, NOTES)
+    assert len(out.stamps()) == SPLITS, "with fewer, the kills below would wait for the job's end"
     out.beside("whole").run(notes)
     assert out.rows("id", "source", "tokens") == out.beside("whole").rows("id", "source", "tokens")
 
@@ -79,10 +80,11 @@ def test_two_workers_on_loopback_from_a_path_with_spaces(launch, notes, tmp_path
 def test_killed_at_any_moment(seed, launch, notes, out):
     """The launcher, Beam's driver or a worker is killed once some share of the files exist."""
     chance, victim = random.Random(seed), ["launcher", "driver", "worker", "worker"][seed % 4]
-    folder, files = chance.choice([("_staging/pieces", 40), ("", 55), ("", 55), ("_counts", 104)])
-    files = chance.randrange(files)
+    folder = chance.choice(["_staging/pieces", "", "", "_counts"])
+    files = chance.randrange(2 * SPLITS if folder == "_counts" else SPLITS)
     job = launch()
-    wait_until(lambda: len(list((out.path / folder).glob("part-*"))) > files, job)
+    with contextlib.suppress(FileNotFoundError):  # A job that gets to its end deletes the pieces.
+        wait_until(lambda: len(list((out.path / folder).glob("part-*"))) > files, job)
     if victim != "launcher":
         wait_until(lambda: len(job.children(recursive=True)) == 3, job)
     time.sleep(chance.random() / 100)
