@@ -16,6 +16,7 @@ _LANGUAGE_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. ")
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
 _SIGN_OR_CITATION = re.compile(r"^± ?| ?\[\d[\d,– -]*\]$")
 _LONGER_THAN_NAMES = 11
+_SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
 
 
 def words_at(tokens: Tokens, places: Ints) -> list[str]:
@@ -33,7 +34,8 @@ def long_forms(long: Mentions, language: Language) -> list[str]:
     for index, form in enumerate(forms):
         word = _OPENING_WORD.match(form)
         if word and not _TITLE_WORD.search(form, 1) and _opens_sentence(long, index):
-            ordinary = len(word[0]) >= _LONGER_THAN_NAMES or language.is_word(word[0].lower())
+            is_term = len(word[0]) >= _LONGER_THAN_NAMES and not _SURNAME_END.search(word[0])
+            ordinary = is_term or language.is_word(word[0].lower())
             forms[index] = form[0].lower() + form[1:] if ordinary else form
     return forms
 

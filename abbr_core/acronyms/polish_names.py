@@ -210,7 +210,7 @@ def _agreeing(
             for reading in _readings(word)
             if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading.tag)
         ]
-        if fitting:
+        if fitting and not (index > head and _leads_next(fitting, words[index + 1 :], agreement)):
             # As a participle, `otwartego` would give `otworzony`.
             found[index] = min(fitting, key=lambda reading: reading.part_of_speech != "adj")
         elif index < head:
@@ -218,6 +218,16 @@ def _agreeing(
         else:
             break
     return found
+
+
+def _leads_next(adjective: list[Reading], rest: Sequence[str], agreement: tuple[str, ...]) -> bool:
+    """An adjective that has degrees precedes its noun: `Komitetu Czerwonego Krzyża`."""
+    if not rest or agreement[1] != "gen" or not adjective[0].tag.endswith(":pos"):
+        return False
+    nouns = (reading for reading in _readings(rest[0]) if reading.part_of_speech in _NOUNS)
+    own = {fit for reading in adjective for fit in _agreements(reading.tag) if fit[1] == "gen"}
+    agrees = any(not own.isdisjoint(_agreements(noun.tag)) for noun in nouns)
+    return agrees and any(form.tag.endswith(":com") for form in generate(adjective[0].lexeme))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -7,25 +7,35 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from abbr_core.arrays import Ints
+from abbr_core.arrays import Bools, Ints, flags
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_agreement import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_noun
+from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.government import before_numbers
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.persons import persons_of
+from abbr_core.text.persons import GENDERED_SURNAME, persons_of
 
 _SPANS = "miesiąc|tydzień|godzina|minuta"
-_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|tona|" + _SPANS
+_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|procent|tona|" + _SPANS
 _PARTICIPLE = re.compile(r"ąc(a|ą|e|ego|ej|emu|y|ych|ym|ymi)$")
 _DESCRIBED = frozenset(
-    """egzamin informacja konsultacja kontakt porada praca rejestracja rozmowa studia studio studium
-    wywiad zgłoszenie""".split()  # noqa: SIM905
+    """egzamin informacja konsultacja kontakt nr porada praca rejestracja rozmowa studia studio
+    studium wywiad zgłoszenie""".split()  # noqa: SIM905
 )
+_OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
+_IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
+_TOPICS = {
+    "kodeks .*": r"\bart|§|kodeks|przepis|sąd",
+    "punkt (bazowy|procentowy)": r"%|proc|st[oó]p|marż|bank|inflac|sondaż|(\bo \S|\d,)\S* p[pb]\b",
+}
+"""For each pattern of lemmas, the words of which its note has some."""
+_OFF_TOPIC = "the note is on another subject"
 _LONGEST_TIME = 72
 _USUAL_CASE = 0.1
 
@@ -58,9 +68,20 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
         if len(rows := rows_of(pattern)):
             places = _places(decisions.mentions.take(rows))
             yield rows[[doubt(place, language) for place in places]], reason
+    for pattern, topic in _TOPICS.items():
+        if len(rows := rows_of(pattern)):
+            yield rows[_are_off_topic(decisions.mentions.take(rows), topic)], _OFF_TOPIC
     if len(rows := rows_of("|".join(LIFE_DATES))):
         persons = persons_of(decisions.mentions.take(rows), language)
         yield rows[[not tags for tags in persons]], "nothing shows the person's gender"
+
+
+def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
+    """Two or three letters after a number are a unit of every trade: `8 kpc`, `300 pb`, `5 pp.`."""
+    notes, which = np.unique(mentions.note, return_inverse=True)
+    on_topic = pc.match_substring_regex(mentions.tokens.notes.take(notes), topic, ignore_case=True)
+    is_bare = pc.match_substring_regex(mentions.short, r"^\pL{2,3}\.?$")
+    return flags(is_bare) & before_numbers(mentions)[1] & ~flags(on_topic)[which]
 
 
 def _places(mentions: Mentions) -> Iterator[_Place]:
@@ -86,7 +107,7 @@ def _is_adjective(place: _Place, language: Language) -> bool:
 @lru_cache(maxsize=1 << 13)
 def _cases_of_head(word: str, language: Language) -> frozenset[str]:
     """Empty unless it is a noun that cannot be a genitive."""
-    if not word.islower() or word in language.function_words:
+    if not word.islower() or word in language.function_words or lexicon_of(language).spelt(word):
         return frozenset()
     if not is_noun(word, language) or language.lemma(word) in TIME_NOUNS:
         return frozenset()
@@ -96,7 +117,7 @@ def _cases_of_head(word: str, language: Language) -> frozenset[str]:
 
 
 def _describes_last(place: _Place, language: Language) -> bool:
-    """`kontakt tel.` and `studia inż.` are adjectives, unless a number or a name follows."""
+    """`kontakt tel.`, `nr tel.` and `studia inż.` describe, unless a number or a name follows."""
     if language.lemma(place.last.lower()) not in _DESCRIBED or place.following in (":", "+", "("):
         return False
     return not (place.following.isdigit() or language.lemma(place.following).istitle())
@@ -122,11 +143,54 @@ def _may_be_hive(place: _Place, language: Language) -> bool:
     return place.short.isalpha() and "adj:sg:nom:m3" in language.tags(place.last.lower())
 
 
+def _may_be_flat(place: _Place, language: Language) -> bool:
+    """`Polna 5 m 12`, but not `1 m 80 cm`."""
+    is_between = place.last.isdigit() and place.following.isdigit() and place.beyond != "cm"
+    return is_between and place.governor.istitle()
+
+
+def _may_be_grams(place: _Place, language: Language) -> bool:
+    """A hundred groszy or more are written as złote."""
+    return place.last.isdigit() and len(place.last) > 2
+
+
+def _is_no_saint(place: _Place, language: Language) -> bool:
+    """`II wojna św.` is the world's, and `zeznania św. Kowalskiego` are a witness's."""
+    before, after = (language.lemma(word) for word in (place.last.lower(), place.following))
+    is_witness = before == "zeznanie" or (after.istitle() and bool(GENDERED_SURNAME.search(after)))
+    return is_witness or before in _OF_THE_WORLD
+
+
+def _is_no_rank(place: _Place, language: Language) -> bool:
+    """`10 Bryg. Kawalerii` and `dyr. gen. Jan Kos`."""
+    is_unit = place.last.isdigit() and place.short.lower() == "bryg."
+    return is_unit or (place.short == "gen." and place.governor.lower() in _IN_GENERAL)
+
+
+def _may_be_room(place: _Place, language: Language) -> bool:
+    """`s. 12` is a Saturday only before a date or an hour."""
+    is_dated = place.beyond in (".", ":", "-") or language.lemma(place.beyond) in TIME_NOUNS
+    return len(place.short) == 2 and not is_dated
+
+
+def _may_be_road(place: _Place, language: Language) -> bool:
+    """`dr. krajowa`"""
+    tags = language.tags(place.following) if place.following.islower() else ()
+    is_described = bool(tags) and all(t.startswith("adj") and t.endswith(":f") for t in tags)
+    return place.short.endswith(".") and is_described
+
+
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
     (_may_be_time, "gram|tona", "it may be a unit of time"),
     (_names_nothing, "imię", "it may be a pronoun or a route"),
     (_may_be_hive, "ulica", "it may be an ordinary word"),
+    (_may_be_flat, "metr", "it may be a flat's number"),
+    (_may_be_grams, "grosz", "it may be grams"),
+    (_is_no_saint, "święty", "it may be the world or a witness"),
+    (_is_no_rank, "brygadier|generał", "it may be a unit or an adjective"),
+    (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
+    (_may_be_road, "doktor", "it may be a road"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import is_personal_noun
 from abbr_core.lexicon.index import SenseIndex, lexicon_of
 from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, VOWELS, Cue, Sense, key_of
 
@@ -71,6 +72,8 @@ class Review:
         met = _met(own, cues, clinical)
         leads = bool(met & FORWARD_CUES) and not met & NUMERIC_CUES & ~FORWARD_CUES
         leads &= not (cues & Cue.BEFORE_SENTENCE and met & Cue.ANYWHERE)  # `u dr. Powiedział`
+        if met == Cue.ANYWHERE and cues & Cue.BEFORE_NAME:  # `prob. Jan Mazur`
+            leads = is_personal_noun(own[0].lemma, self._language)
         is_dotless = bool(own) and not any(sense.short.endswith(".") for sense in own)
         # Careless notes go on in lower case after a full stop, as in `10 mg. potem`.
         takes_dot = not is_dotless or (not clinical and self._language.code == "pl")
@@ -81,6 +84,8 @@ class Review:
             objection = f"{unit.evidence} makes it a unit" if unit and unit not in own else None
         elif own and not met:
             objection = f"{own[0].evidence} does not allow it here"
+        elif senses and not own and written.isupper():
+            objection = f"{senses[0].evidence} gives these capitals another sense"
         elif clinical and not own:
             objection = "not a sense that the lexicon lists for clinical notes"
         elif clinical and self._has_rival(senses, own, cues):

@@ -7,6 +7,7 @@ from pathlib import Path
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
 from abbr_core.languages.polish_agreement import (
     ACCUSATIVE_VERBS,
+    GENITIVE_SHORTS,
     GENITIVE_VERBS,
     PREPOSITIONS,
     TIME_NOUNS,
@@ -48,7 +49,7 @@ class Polish:
         """aż blisko jedynie nawet niemal niespełna ok około ponad prawie przeszło średnio tylko
         zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
-    staged_spans = frozenset({"ciąży", "życia"})
+    staged_spans = frozenset({"ciąży", "gry", "meczu", "spotkania", "życia"})
 
     @cached_property
     def clinical_stems(self) -> str:
@@ -91,22 +92,25 @@ class Polish:
         return any(reading.is_first_name for reading in analyse(word))
 
     def governs_as(self, earlier: str, word: str) -> int:
+        if not GENITIVE_SHORTS.isdisjoint({word.lower(), f"{earlier} {word}".lower()}):
+            return Numeral.DEPENDENT
         if word.endswith("."):
-            is_basis = (earlier.lower(), word) == ("na", "podst.")
-            return Numeral.DEPENDENT if is_basis or word.lower() == "dot." else 0
+            return 0
         return Numeral.DEPENDENT if earlier.lower() == "nie" else self._governs_as(word.lower())
 
     @cached_property
     def _governs_as(self) -> Callable[[str], int]:
         @lru_cache(maxsize=1 << 14)
         def governs_as(word: str) -> int:
-            reading = None if word in self.function_words else self._likeliest(word)
+            reading = (
+                self._likeliest(word) if word == "ma" or word not in self.function_words else None
+            )
             if reading is None or reading.lemma in TIME_NOUNS:
                 return 0
             if reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS:
                 return Numeral.DEPENDENT
             is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
-            return Numeral.OBJECT if is_active or reading.part_of_speech == "imps" else 0
+            return Numeral.OBJECT if is_active or reading.part_of_speech in ("imps", "impt") else 0
 
         return governs_as
 

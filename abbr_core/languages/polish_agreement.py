@@ -32,10 +32,11 @@ GENITIVE_VERBS = frozenset(
     """brakować chcieć domagać dotyczyć oczekiwać potrzebować sięgać sięgnąć szukać udzielić
     udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
 )
+GENITIVE_SHORTS = frozenset({"dot.", "na podst."})
 ACCUSATIVE_VERBS = frozenset(
-    """brać czekać dodać dostać dostawać kupić otrzymać otrzymywać podać podawać połknąć potrwać
-    przyjąć przyjmować stosować trwać wynieść wynosić wziąć zająć zajmować zalecać zalecić zażyć
-    zażywać""".split()  # noqa: SIM905
+    """brać czekać dodać dodawać dostać dostawać kupić mieć otrzymać otrzymywać podać podawać
+    połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
+    zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
 )
 LANGUAGES = frozenset(
     """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
@@ -73,8 +74,9 @@ _AT_TIMES_ORDERED = frozenset(
 )
 _POINTS_IN_TIME = frozenset({"tydzień", "dzień", "godzina", "minuta"})
 _DIMENSIONS = frozenset({"długość", "grubość", "pojemność", "szerokość", "średnica", "wysokość"})
+_QUANTITIES = _DIMENSIONS | {"masa", "objętość", "powierzchnia", "temperatura"}
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
-_LABELS = frozenset({"numer", "pozycja", "litera", "lokal"})
+_LABELS = frozenset({"numer", "pozycja", "litera", "lokal", "wewnętrzny"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
@@ -99,6 +101,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return (":sg:gen",)  # a date
     if lemma in _DIMENSIONS and Numeral.DEPENDENT in numeral and not after_number:
         return (":sg:gen",)  # `rana dł. 3 cm`
+    if lemma in _NUMBERED | _QUANTITIES and Numeral.OBJECT in numeral and not after_number:
+        return (":sg:acc",)  # `skreśla się poz. 88`, `ma temp. 38`
     if lemma.startswith("kodeks ") and after_number:
         return (":sg:gen",)  # `art. 5 k.p.c.`
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):

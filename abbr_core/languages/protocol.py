@@ -75,7 +75,7 @@ class Language(Hashable, Protocol):
 
     @property
     def staged_spans(self) -> frozenset[str]:
-        """Words after which a week or a month is one by its number, as of life or of pregnancy."""
+        """Words after which a week or a minute is one by its number, as of life or of a match."""
 
     @property
     def clinical_stems(self) -> str:

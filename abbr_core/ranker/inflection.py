@@ -25,6 +25,7 @@ from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.text.government import follow_prepositions, government_of
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.references import first_conjuncts
 
 _FEW_READINGS = 2
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
@@ -141,6 +142,7 @@ class Inflector:
         """Widens each title of a run (`dr hab. n. med.`) to the run, for all to take one case.
 
         A noun's place begins with its adjective, to reach the preposition of `z przewl. niewyd.`.
+        A later item in a list of references takes the place of the first.
         """
         is_title = np.fromiter(map(self.paradigms.is_title, lemmas), bool) & ~is_fixed
         touches = np.append(False, pieces.first[1:] == pieces.stop[:-1])
@@ -154,4 +156,4 @@ class Inflector:
         for at in np.flatnonzero(is_led).tolist():
             if self.paradigms.is_adjective(lemmas[at - 1]):
                 first[at] = first[at - 1]
-        return Mentions(pieces.tokens, first, pieces.stop[lasts][run])
+        return first_conjuncts(Mentions(pieces.tokens, first, pieces.stop[lasts][run]))

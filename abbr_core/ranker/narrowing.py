@@ -13,7 +13,7 @@ from abbr_core.arrays import Ints
 from abbr_core.languages.morfeusz import analyse
 from abbr_core.languages.polish_agreement import KIN, LANGUAGES, LIFE_DATES, TITLE_ADJECTIVES
 from abbr_core.languages.protocol import Language
-from abbr_core.languages.word_classes import agreement_tags, is_noun
+from abbr_core.languages.word_classes import agreement_tags, is_noun, is_personal_noun
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.text.government import heads_of, words_before
 from abbr_core.text.mentions import Mentions
@@ -56,10 +56,8 @@ def _stays_as_it_is(lemma: str, previous: str, head: str, second: str, language:
     return previous.lower() in ("pani", "panią") or bool(_as_a_woman(head, bool(second), language))
 
 
-@lru_cache(maxsize=1 << 12)
 def _is_personal_title(lemma: str, language: Language) -> bool:
-    tags = language.inflections(lemma)[0].tags
-    return "subst:sg:nom:m1" in tags and "adj:sg:nom:m1" not in tags and lemma not in KIN
+    return is_personal_noun(lemma, language) and lemma not in KIN
 
 
 def _agrees_with(

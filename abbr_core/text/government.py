@@ -12,7 +12,11 @@ from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
 _ZERO = ord("0")
 _REACH = 5
-_RANGE_OPENERS, _RANGE_JOINS = frozenset({"między", "pomiędzy"}), frozenset({"a", "i"})
+_REFLEXIVE = frozenset({"się"})
+_INDEX_ENDS = "}⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
+_LIST_JOINS = frozenset({"albo", "i", "lub", "oraz"})
+_JOINS = _LIST_JOINS | {"a"}
 
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
@@ -26,7 +30,13 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
 
     # Looking a word up is slow, and only matters where the number leaves the case open.
     is_open = ((numerals & (Numeral.ONE | Numeral.FEW)) != 0) | (numerals == Numeral.NUMBERED)
-    is_open &= ~(governs | tokens.opens_line(governor + 1)) & (tokens.kinds(governor) == WORD)
+    is_reflexive = is_among(words, _REFLEXIVE) & (governor > tokens.note_tokens[mentions.note])
+    is_open |= is_reflexive & (numerals == 0)  # `uchyla się lit. e`
+    # A line that begins with a short form in lower case was only wrapped.
+    is_wrapped = (governor + 1 == mentions.first) & ~is_capitalised(tokens, mentions.first)
+    is_open &= ~governs & (is_wrapped | ~tokens.opens_line(governor + 1))
+    is_open &= tokens.kinds(governor) == WORD
+    governor -= is_reflexive
     counted = np.flatnonzero(is_open & (numerals & Numeral.NUMBERED == 0))
     is_open[counted] = ~_are_readings(mentions.take(counted), governor[counted], language)
     rows = np.flatnonzero(is_open)
@@ -97,6 +107,7 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
     is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
     is_lettered = tokens.glued[last] & (tokens.kinds(last) == WORD)  # `ust. 2a pkt 2`
+    is_lettered |= is_any(tokens.initials(last), _INDEX_ENDS)  # `art. 62² ust. 1`
     numerals |= Numeral.ORDINAL * (is_numbered & is_lettered & (tokens.kinds(second) == NUMBER))
     numerals |= Numeral.NUMBERED * is_numbered
     return numerals
@@ -115,17 +126,21 @@ def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tup
     yields |= is_among(tokens.spellings(earlier), language.prepositions)
     governors[hedged[yields]] = earlier[yields]
 
-    # `między 13. a 18. r.ż.`; an amount there may take the verb's case instead.
+    # `między 13. a 18. r.ż.`, `na 2023 i 2024 r.`; an amount may take the verb's case instead.
     is_ordinal = (numerals & Numeral.ORDINAL != 0) | (tokens.initials(mentions.first) == ord("r"))
-    joined = np.flatnonzero(counted & is_ordinal & is_among(words, _RANGE_JOINS))
-    opener, _ = before_numbers(Mentions(tokens, governors[joined], governors[joined] + 1))
-    is_range = is_among(tokens.spellings(opener), _RANGE_OPENERS)
-    governors[joined[is_range]] = opener[is_range]
+    joined = np.flatnonzero(counted & is_ordinal & is_among(words, _JOINS))
+    unit = _token_before(tokens, _token_before(tokens, governors[joined]))
+    end = np.where(is_among(tokens.spellings(unit), _YEAR), unit, governors[joined])
+    opener, is_pair = before_numbers(Mentions(tokens, end, end + 1))
+    is_pair &= is_among(words.take(joined), _LIST_JOINS)
+    is_pair &= is_among(tokens.spellings(opener), language.prepositions)
+    is_pair |= is_among(tokens.spellings(opener), _RANGE_OPENERS)
+    governors[joined[is_pair]] = opener[is_pair]
     return governors, np.bincount(hedged, minlength=len(mentions)) > 0
 
 
 def _token_before(tokens: Tokens, places: Ints) -> Ints:
-    return Mentions(tokens, places, places + 1).neighbours(1, 0)[:, 0]
+    return np.where(np.isin(places, tokens.note_tokens) | (places < 0), -1, places - 1)
 
 
 def before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:

@@ -18,9 +18,9 @@ _REFERENCES = frozenset(
 
 
 def within_words(mentions: Mentions) -> Bools:
-    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `mg%`, `Dr3`."""
+    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `mg%`, `Dr3`, `pd.-wsch.`."""
     tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
-    earlier, last, following, beyond = mentions.neighbours(2, 2).T
+    earlier, last, following, beyond, farther = mentions.neighbours(2, 3).T
     follows_mention = np.isin(first, stop, kind="table") & (tokens.initials(last) == _DOT)
     follows_number = (tokens.kinds(last) == NUMBER) | is_any(tokens.initials(last), "½¼¾")
     follows_number |= (tokens.initials(last) == _DOT) & (tokens.kinds(earlier) == NUMBER)
@@ -32,7 +32,10 @@ def within_words(mentions: Mentions) -> Bools:
     carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
     carries_on &= (tokens.kinds(beyond) == WORD) | is_capitalised(tokens, first)  # `HPV-16`
     carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³%")
-    inside: Bools = joined | (dotless & tokens.glued[stop] & carries_on)
+    is_half = ~dotless & (tokens.initials(following) == ord("-")) & tokens.glued[beyond]
+    is_half &= (tokens.kinds(beyond) == WORD) & (tokens.initials(farther) == _DOT)
+    is_half &= ~is_capitalised(tokens, beyond) & ~follows_number
+    inside: Bools = joined | (tokens.glued[stop] & ((dotless & carries_on) | is_half))
     return inside
 
 

@@ -11,7 +11,7 @@ from abbr_core.text.government import words_before
 from abbr_core.text.mentions import Mentions
 
 _BRACKET_REACH, _NAME_REACH = 40, 5
-_GENDERED_SURNAME = re.compile(r"(sk|ck|dzk)[ai]$|ová$|ówna$")
+GENDERED_SURNAME = re.compile(r"(sk|ck|dzk)[ai]$|ová$|ówna$")
 _WITHIN_NAMES = frozenset({"-", "da", "de", "domu", "primo", "van", "von", "voto", "z", "ze"})
 
 
@@ -41,7 +41,7 @@ def _named_before(leftwards: list[str], language: Language) -> frozenset[str]:
     name = list(takewhile(lambda word: word[:1].isupper() or word in _WITHIN_NAMES, outside))
     if first_name := _first_name(name, language):
         return nominative_tags(first_name, language)
-    if name and (surname := _GENDERED_SURNAME.search(name[0])):
+    if name and (surname := GENDERED_SURNAME.search(name[0])):
         return frozenset({"subst:sg:nom:m1" if surname[0].endswith("i") else "subst:sg:nom:f"})
     name = list(takewhile(str.istitle, leftwards[leftwards[0] == "," : _NAME_REACH]))
     word = _first_name(name, language) if len(name) > 1 else ""

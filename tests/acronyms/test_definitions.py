@@ -214,6 +214,11 @@ def test_a_polish_long_form_is_written_as_its_place_needs(definition, form):
     assert written(f"{definition} Wracamy do {short} dziś.", "pl") == [form]
 
 
+def test_an_adjective_stays_with_the_noun_that_it_leads():
+    text = "Według Komitetu Czerwonego Krzyża (KCK) jest źle. KCK podał dane."
+    assert written(text, "pl") == ["Komitet Czerwonego Krzyża"]
+
+
 def test_polish_accents_may_be_decomposed():
     text = "Światowa Organizacja Handlu (ŚOH) działa. Skarga trafiła do ŚOH wczoraj."
     assert written(unicodedata.normalize("NFD", text), "pl") == ["Światowej Organizacji Handlu"]

@@ -154,6 +154,11 @@ def test_a_defined_short_form_brings_neither_its_capital_nor_its_dot():
     )
 
 
+def test_a_long_surname_keeps_the_capital_that_opened_its_definition():
+    (row,) = Expander.load("en").expand(["Papanicolaou test (PT) was used. We read each PT twice."])
+    assert row["expanded_text"].endswith("each Papanicolaou test twice.")
+
+
 def test_a_models_answer_for_a_label_or_a_gloss_is_not_applied(ranker, note_about):
     notes = [note_about("heart", use) for use in ("Figure CAD", "CAD, coronary artery disease")]
     assert [row["expanded_text"] for row in Expander.load(ranker).expand(notes)] == notes

@@ -124,6 +124,16 @@ Poród w 39 tyg., bez powikłań. | Poród w 39 tygodniu, bez powikłań.
 Przewl. niewyd. nerek. | Przewlekła niewydolność nerek.
 Pacjent z przewl. niewyd. nerek. | Pacjent z przewlekłą niewydolnością nerek.
 Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
+Podaj nr tel. i adres. | Podaj numer tel. i adres.
+To na razie, do zob. jutro. | To na razie, do zobaczenia jutro.
+Mszę w kościele odprawi ks. prob. Jan Mazur. | Mszę w kościele odprawi ksiądz proboszcz Jan Mazur.
+W wykazie skreśla się poz. 8. | W wykazie skreśla się pozycję 8.
+W wykazie uchyla się lit. e. | W wykazie uchyla się literę e.
+Do umów nie stosuje się art. 28. | Do umów nie stosuje się artykułu 28.
+Dziecko ma temp. 38 stopni. | Dziecko ma temperaturę 38 stopni.
+Bramka padła w 45 min. meczu. | Bramka padła w 45 minucie meczu.
+Rósł między 2019 r. a 2020 r. | Rósł między 2019 rokiem a 2020 rokiem.
+Mowa w art. 62² ust. 1 ustawy. | Mowa w artykule 62² ustęp 1 ustawy.
 """
 
 
@@ -131,6 +141,25 @@ Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
 def test_rewrites_running_text(expander, line):
     text, expected = line.split(" | ")
     assert expanded(expander, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("Mowa o tym w art. 5a, art. 6 § 1 i art. 7.", "artykule artykule artykule"),
+        ("Zgodnie z art. 5 ust. 1 lub art. 7 ust. 2.", "artykułem ustęp artykułem ustęp"),
+        ("Mowa o tym w ust. 1 pkt 2 oraz ust. 3.", "ustępie punkt ustępie"),
+        ("Mowa o tym w art. 5 ust. 1 i ust. 3.", "artykule ustęp ustęp"),
+        ("Mowa o tym w art. 16i ust. 2.", "artykule ustęp"),
+        ("Z zastrzeżeniem § 5 oraz art. 9 ustawy.", "artykułu"),
+        ("Stosuje się przepisy\nart. 3 i art. 4.", "artykułu artykułu"),
+        ("Do spraw, o których mowa w ust. 3, art. 9 stosuje się wprost.", "ustępie artykuł"),
+        ("Mowa o tym w art. 5. Art. 6 i art. 7 tracą moc.", "artykule Artykuł artykuł"),
+    ],
+)
+def test_the_items_of_a_list_of_references_take_one_case(expander, text, forms):
+    _, row, _ = expander.expand(["Mowa w art. 1 i", text, "stosuje"])
+    assert [mention["form"] for mention in row["mentions"]] == forms.split()
 
 
 def test_a_wrapped_line_ends_no_sentence(expander):
@@ -153,6 +182,7 @@ def test_a_wrapped_line_ends_no_sentence(expander):
         "Dostał 5-proc. podwyżkę, a słucha r&b.",
         "Wylądował w Tel Awiwie, potem w St. Louis.",
         "Glukoza 90 mg% na czczo.",
+        "Kupił słownik ang.-pol. na pd.-wsch. krańcu miasta.",
         "Przepis § 40g oraz 40h uchylono.",
         "The patient was given 5 mg of the drug, e.g. at 5 p.m.",
     ],
@@ -172,6 +202,7 @@ def test_leaves_alone_what_is_no_abbreviation(expander, text):
         ("Pacjentka po op. kolana", "op."),
         ("Wczoraj zmieniono op. na dłoni", "op."),
         ("Prof. przeciwzakrzepowa", "Prof."),
+        ("Art. szyjne bez zwężeń", "Art."),
     ],
 )
 def test_abstains_among_clinical_senses_at_any_threshold(text, short):
@@ -193,6 +224,17 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Trwa konwencja Programowy Ul Prawa i Sprawiedliwości.", "Ul", "ordinary word"),
         ("Wygrała Marit Bjørgen (ur. 1980).", "ur.", "gender"),
         ("Wszystko ok. Pacjent czuje się dobrze.", "ok.", "does not allow"),
+        ("Odnotowano 20 proc. wzrost cen.", "proc.", "adjective"),
+        ("Auto ma silnik o mocy 150 KM i cztery koła.", "KM", "capitals"),
+        ("Gromada leży 8 kpc od centrum.", "kpc", "another subject"),
+        ("Służył w 21 pp. w Warszawie.", "pp.", "another subject"),
+        ("Mieszka na Słonecznej 5 m 12.", "m", "flat"),
+        ("Paczka 250 gr kosztuje mało.", "gr", "grams"),
+        ("Po I wojnie św. odbudowano kościół.", "św.", "world"),
+        ("Zeznania św. Kowalskiego są spójne.", "św.", "witness"),
+        ("Walczyła tam 10 Bryg. Kawalerii.", "Bryg.", "unit"),
+        ("Jedź dr. krajową na północ.", "dr.", "road"),
+        ("Lekcja odbędzie się w s. 12 dla chętnych.", "s.", "room"),
     ],
 )
 def test_abstains_where_the_words_around_speak_against_a_sense(expander, text, short, reason):
@@ -287,6 +329,7 @@ def test_refuses_what_is_not_a_list_of_texts(expander, notes):
 
 PIECES = [
     *"5 2020 r. zł kg m.in. np. dr hab. prof. Nowak w ul. tys. p. b. km/h . , ( ) NFZ".split(),  # noqa: SIM905
+    *["art. 5", "ust. 2", "i", "§", "stosuje", "między"],
     *["Narodowy Fundusz Zdrowia (NFZ)", "pacjent", "się", "😀", "\u0301", "\u200d", "ż", "²"],
     *[" ", " ", " ", " ", "\xa0", "\r\n", "\n"],
 ]
