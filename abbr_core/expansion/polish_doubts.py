@@ -167,6 +167,11 @@ def _is_no_rank(place: _Place, language: Language) -> bool:
     return is_unit or (place.short == "gen." and place.governor.lower() in _IN_GENERAL)
 
 
+def _may_be_rank(place: _Place, language: Language) -> bool:
+    """`sierż. szt.` is a staff sergeant."""
+    return place.last == "." and place.governor.lower() in ("asp", "chor", "ogn", "sierż")
+
+
 def _may_be_room(place: _Place, language: Language) -> bool:
     """`s. 12` is a Saturday only before a date or an hour."""
     is_dated = place.beyond in (".", ":", "-") or language.lemma(place.beyond) in TIME_NOUNS
@@ -190,6 +195,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_grams, "grosz", "it may be grams"),
     (_is_no_saint, "święty", "it may be the world or a witness"),
     (_is_no_rank, "brygadier|generał", "it may be a unit or an adjective"),
+    (_may_be_rank, "sztuka", "it may be part of a rank"),
     (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
     (_may_be_road, "doktor", "it may be a road"),
 ]

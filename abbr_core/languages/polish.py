@@ -11,6 +11,7 @@ from abbr_core.languages.polish_agreement import (
     GENITIVE_VERBS,
     PREPOSITIONS,
     TIME_NOUNS,
+    WORTH,
     agreeing_tags,
 )
 from abbr_core.languages.polish_inflection import inflections, nominal_tags
@@ -106,6 +107,10 @@ class Polish:
                 self._likeliest(word) if word == "ma" or word not in self.function_words else None
             )
             if reading is None or reading.lemma in TIME_NOUNS:
+                return 0
+            if word in WORTH:
+                return Numeral.OBJECT
+            if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
                 return 0
             if reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS:
                 return Numeral.DEPENDENT

@@ -38,6 +38,7 @@ ACCUSATIVE_VERBS = frozenset(
     połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
     zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
 )
+WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(
     """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
     niemiecki rosyjski serbski ukraiński włoski""".split()  # noqa: SIM905

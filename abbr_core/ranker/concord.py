@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from abbr_core.arrays import Bools
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import agreement_tags
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.text.government import names_before
 from abbr_core.text.mentions import Mentions
@@ -52,8 +53,8 @@ class Concord:
 
     def _as_place(self, name: str) -> frozenset[str]:
         """`Korei` is one Korea, and `Tomaszowie` a town rather than several men."""
-        tags = frozenset(tag for tag in self.language.tags(name) if not tag.endswith(":m1"))
-        return _singular_if_any(tags)
+        tags = agreement_tags(name, self.language)
+        return _singular_if_any(frozenset(tag for tag in tags if not tag.endswith(":m1")))
 
     def _agree(self, at: np.integer[Any], readings: frozenset[str]) -> None:
         """Keeps the form, unless only others agree with a word that has these readings."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from abbr_core.arrays import Bools, is_any
 from abbr_core.languages.protocol import Language
-from abbr_core.languages.word_classes import nominative_tags
+from abbr_core.languages.word_classes import is_personal_noun, nominative_tags
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.cues import is_capitalised
 from abbr_core.text.mentions import Mentions
@@ -106,11 +106,15 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
         return False  # `(fr. Guerre de la Conquête)`
     if traits.is_name and (may_lead or not _may_be_subject(word, language)):
         return False  # `5 tys. Polaków`
+    if traits.is_name and after.istitle() and _ends_in_office(before, language):
+        return False  # `prezydent Korei Płd. Jun Suk Jeol`
     if before[-5:-3] == ["z", "dnia"]:
         return False  # `ustawa z dnia 5 maja 1964 r. – Kodeks cywilny`
     if _lacks_verb(before, language):
         return False  # `W 2020 r. Sejm uchwalił`
     is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words
+    if before[-1].isdigit() and len(before[-1]) != 4 and _is_counted(word, language):
+        return False  # `33 tys. Paczkomatów`
     if not word[1:].islower() and is_amount and len(before[-1]) != 4:
         return _part_of_speech(after, language) in _VERBS  # `1 proc. NaCl`, `5 proc. GUS podał`
     return True
@@ -130,6 +134,27 @@ def _may_be_subject(name: str, language: Language) -> bool:
     forms = language.inflections(language.lemma(name)) if language.is_word(name) else ()
     tags = [tag for form, tags in forms if form == name for tag in tags]
     return not any(":" in tag for tag in tags) or any(":nom:" in tag for tag in tags)
+
+
+def _ends_in_office(before: list[str], language: Language) -> bool:
+    """Whether they end in a place, after a word for a person whom they have not named."""
+    if not before[-1].istitle():
+        return False
+    for word in reversed(before[:-1]):
+        if not word.isalpha() or _part_of_speech(word, language) in _VERBS:
+            return False
+        if word.istitle() and language.is_first_name(word):
+            return False
+        if is_personal_noun(language.lemma(word.lower()), language):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_counted(word: str, language: Language) -> bool:
+    """Whether it can only be a genitive plural."""
+    tags = language.tags(word.lower())
+    return all(":pl:gen:" in tag for tag in tags) if tags else word.endswith("ów")
 
 
 def _lacks_verb(before: list[str], language: Language) -> bool:

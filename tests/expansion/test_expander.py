@@ -124,6 +124,11 @@ Poród w 39 tyg., bez powikłań. | Poród w 39 tygodniu, bez powikłań.
 Przewl. niewyd. nerek. | Przewlekła niewydolność nerek.
 Pacjent z przewl. niewyd. nerek. | Pacjent z przewlekłą niewydolnością nerek.
 Podaj tel. 600 100 200. | Podaj telefon 600 100 200.
+Mówi prezydent Korei Płd. Jun Suk Jeol. | Mówi prezydent Korei Południowej Jun Suk Jeol.
+Był w Ostrowie Wlkp. Jan Lis też. | Był w Ostrowie Wielkopolskim. Jan Lis też.
+Założono 5 tys. Kont Mieszkaniowych. | Założono 5 tysięcy Kont Mieszkaniowych.
+Dodaje się nowy ust. 3. | Dodaje się nowy ustęp 3.
+Dom jest wart 2 mln zł. | Dom jest wart 2 miliony złotych.
 Podaj nr tel. i adres. | Podaj numer tel. i adres.
 To na razie, do zob. jutro. | To na razie, do zobaczenia jutro.
 Mszę w kościele odprawi ks. prob. Jan Mazur. | Mszę w kościele odprawi ksiądz proboszcz Jan Mazur.
