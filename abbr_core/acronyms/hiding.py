@@ -8,7 +8,7 @@ CONTEXT_CHARACTERS = 20_000
 """On each side of an example. It keeps a long note's examples from growing with its square."""
 
 _CLOSING, _SEPARATOR = re.compile(r"[\"'’”]? ?[)\]]"), re.compile(r"[,;:]? ?")
-_DASHES = str.maketrans("-‐‑–\n", "     ")
+_DASHES = "-‐‑–\n"
 
 
 class Place(NamedTuple):
@@ -39,7 +39,10 @@ def definition_place(text: str, start: int, end: int, short: str, form: str, ind
 
 def searchable(text: str) -> str:
     """The text in lower case and without hyphens, each character still in its place."""
-    return text.replace("İ", "I").lower().translate(_DASHES)
+    text = text.replace("İ", "I").lower()
+    for dash in _DASHES:  # several times faster than `translate`
+        text = text.replace(dash, " ")
+    return text
 
 
 def repeats_of(long: str, folded_text: str) -> Iterator[tuple[int, int]]:

@@ -81,9 +81,10 @@ def expansion_lists(
 
 def _words(candidate: Candidate, words: pa.Table, language: Language) -> Iterator[tuple[str, int]]:
     letters = candidate.word.lower()
-    near = pc.starts_with(words["word"], letters[0])
-    near = pc.and_(near, pc.match_substring(words["word"], letters[-1]))
-    found = words.filter(near)
+    found = words.filter(pc.starts_with(words["word"], letters[0]))
+    found = found.filter(
+        pc.or_(pc.starts_with(found["word"], letters), pc.ends_with(found["word"], letters[-1]))
+    )
     for word, count in zip(found["word"].to_pylist(), found["count"].to_pylist(), strict=True):
         if abbreviates(candidate.short, word, language) and word not in language.function_words:
             yield word, count

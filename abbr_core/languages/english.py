@@ -132,6 +132,7 @@ def _word_list() -> Mapping[str, str]:
     return DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")
 
 
+@lru_cache(maxsize=1 << 14)
 def plural(phrase: str) -> str:
     """`range of motion` gives `ranges of motion`. A plural stays as it is."""
     if not (parts := _HEAD.fullmatch(phrase)) or singular(phrase) != phrase:

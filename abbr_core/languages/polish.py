@@ -21,6 +21,7 @@ from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
 LEMMA_COUNTS = Path(__file__).with_name("polish_lemmas.tsv")
 COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
 CLINICAL_STEMS = Path(__file__).with_name("polish_clinical_stems.txt")
+ANALYSER_SHORTS = Path(__file__).with_name("polish_analyser_shorts.txt")
 LONGEST_DOUBTFUL_WORD = 5
 
 

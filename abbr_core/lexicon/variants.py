@@ -16,6 +16,7 @@ _AMERICAN = {
 _BRITISH = re.compile("|".join(_AMERICAN))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_plural_short(short: str) -> bool:
     """True of `SNPs` and `mAbs`, but not of `AIDS`, `Ras`, `Ms` or `Vss`."""
     one_s = len(short) > 2 and short[-1] == "s" and short[-2] != "s"

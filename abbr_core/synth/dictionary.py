@@ -28,12 +28,12 @@ def _forms(sense: Sense, language: Language) -> list[str]:
     """Leaves out other stems (`lat` for `r.`), other degrees (`najlepszym` for `db.`) and
     spellings that more often belong to another word (`była` for `b.`)."""
     inflections = language.inflections(sense.lemma) or [Inflection(sense.lemma, ())]
-    own_marks = _marks(inflections[0])
+    own_marks = _marks(inflections[0].tags)
     spelt = _spells(sense.short, sense.lemma)
     forms = [
         inflection.form
         for inflection in inflections
-        if _marks(inflection) <= own_marks
+        if _marks(inflection.tags) <= own_marks
         and inflection.form[:1].lower() == sense.lemma[:1].lower()
         and (not spelt or _spells(sense.short, inflection.form))
     ]
@@ -45,9 +45,10 @@ def _forms(sense: Sense, language: Language) -> list[str]:
     return [form for form, lemma in zip(forms, lemmas, strict=True) if lemma == filed_under]
 
 
-def _marks(inflection: Inflection) -> frozenset[str]:
+@lru_cache(maxsize=1 << 12)
+def _marks(tags: tuple[str, ...]) -> frozenset[str]:
     """The degree or negation that every reading of the form has."""
-    readings = [set(re.split("[:.]", tag)) for tag in inflection.tags]
+    readings = [set(re.split("[:.]", tag)) for tag in tags]
     return _OTHER_WORD_TAGS.intersection(*readings) if readings else frozenset()
 
 

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 from abbr_core.corpus.files import locate, shown, suffixes
 from abbr_core.corpus.formats.protocol import Piece
@@ -13,13 +12,12 @@ from abbr_core.corpus.tables import read_text
 from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.poleval import MASK, read_questions
 from abbr_core.languages import get_language
-from abbr_core.languages.protocol import Language
+from abbr_core.languages.polish import ANALYSER_SHORTS
 from abbr_core.lexicon.dictionary import read_dictionary
 from abbr_core.lexicon.senses import Sense
 from abbr_core.synth.wiktionary import read_wiktionary
 
 MAX_EXCLUDED_CHARACTERS = 50_000_000
-_POLISH_LETTERS = "abcćdefghijklłmnoóprsśtuvwzźż"
 
 
 def read_senses(names: Sequence[str], code: str, encoding: str | None = None) -> tuple[Sense, ...]:
@@ -31,20 +29,13 @@ def read_senses(names: Sequence[str], code: str, encoding: str | None = None) ->
         elif name == "morfeusz":
             if code != "pl":
                 raise UnabbrError("Morfeusz knows only Polish. Give another --dictionary.")
-            senses += _morfeusz_senses(language)
+            shorts = ANALYSER_SHORTS.read_text("utf-8").split()
+            senses += (sense for short in shorts for sense in language.dictionary_senses(short))
         elif suffixes(name)[0] in (".jsonl", ".ndjson"):
             senses += read_wiktionary(name, code)
         else:
             senses += read_dictionary(name, encoding)
     return tuple(senses)
-
-
-def _morfeusz_senses(polish: Language) -> Iterator[Sense]:
-    """Morfeusz cannot list its entries, so it is asked about all that could be one."""
-    tiny = ("".join(letters) for n in (1, 2, 3) for letters in product(_POLISH_LETTERS, repeat=n))
-    cut = (word[:n] for word in polish.lemma_counts for n in range(4, min(len(word) - 1, 7)))
-    for short in sorted({*tiny, *map(str.lower, cut)}):
-        yield from polish.dictionary_senses(short)
 
 
 def read_excluded(locations: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Rebuilds the word counts that `Polish` ships: `python -m abbr_core.training.polish_counts DIR`.
+"""Rebuilds the word lists that `Polish` ships: `python -m abbr_core.training.polish_counts DIR`.
 
 DIR is the output of `unabbr tokenize` on Polish text.
 """
@@ -6,6 +6,7 @@ DIR is the output of `unabbr tokenize` on Polish text.
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ _RAREST_COUNTED = 3
 _LEAST_SHARE_ALONE = 0.1
 _COMMON_PER_MILLION = 1.0
 _TIMES_RARER = 3
+_LETTERS = "abcćdefghijklłmnoóprsśtuvwzźż"
 
 
 def count_words(batches: Iterable[pa.StringArray]) -> tuple[Counter[str], Counter[str]]:
@@ -70,6 +72,13 @@ def rare_forms(lemmas: Iterable[str], words: Counter[str]) -> set[str]:
     }
 
 
+def analyser_shorts(lemmas: Iterable[str]) -> list[str]:
+    """Morfeusz cannot list its abbreviations, so it is asked about all that could be one."""
+    tiny = ("".join(letters) for n in (1, 2, 3) for letters in product(_LETTERS, repeat=n))
+    cut = (word[:n] for word in lemmas for n in range(4, min(len(word) - 1, 7)))
+    return sorted(filter(polish.Polish().dictionary_senses, {*tiny, *map(str.lower, cut)}))
+
+
 def write_counts(batches: Iterable[pa.StringArray]) -> None:
     anywhere, alone = count_words(batches)
     lemmas = [item for item in count_lemmas(anywhere).items() if item[0].isalpha()]
@@ -78,6 +87,8 @@ def write_counts(batches: Iterable[pa.StringArray]) -> None:
     polish.LEMMA_COUNTS.write_text("".join(lines), "utf-8")
     rare = rare_forms((lemma for lemma, _ in lemmas[:_LEMMAS_KEPT]), anywhere)
     polish_inflection.RARE_FORMS.write_text("".join(f"{form}\n" for form in sorted(rare)), "utf-8")
+    shorts = analyser_shorts(lemma for lemma, _ in lemmas[:_LEMMAS_KEPT])
+    polish.ANALYSER_SHORTS.write_text("".join(f"{short}\n" for short in shorts), "utf-8")
     least = _COMMON_PER_MILLION * anywhere.total() / 1e6
     common = (
         f"{word}\n"

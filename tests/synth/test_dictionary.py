@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from abbr_core.corpus.counts import Counts
 from abbr_core.errors import UnabbrError
+from abbr_core.languages.polish import ANALYSER_SHORTS, Polish
 from abbr_core.lexicon.senses import Sense
 from abbr_core.synth.examples import with_sentence_dots
 from abbr_core.synth.generator import Generator, Materials
@@ -15,6 +16,7 @@ from abbr_core.synth.phrases import Phrases
 from abbr_core.synth.prose import Prose, Spans
 from abbr_core.synth.settings import Recipe
 from abbr_core.synth.side_files import read_senses
+from abbr_core.training.polish_counts import analyser_shorts
 
 SENSES = (
     Sense("r.", "rok"),
@@ -67,6 +69,10 @@ def test_negatives_are_real_words_that_end_a_sentence_and_are_in_no_dictionary()
 def test_our_lexicon_and_morfeusz_are_the_default():
     senses = {(s.short, s.lemma, s.evidence == "Morfeusz") for s in read_senses((), "pl")}
     assert {("np.", "na przykład", False), ("sierż.", "sierżant", True)} <= senses
+
+
+def test_the_list_of_morfeuszs_short_forms_is_current():
+    assert ANALYSER_SHORTS.read_text("utf-8").split() == analyser_shorts(Polish().lemma_counts)
 
 
 def test_wiktionary_extracts(tmp_path):
