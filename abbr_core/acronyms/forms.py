@@ -26,8 +26,9 @@ _DETERMINERS = frozenset(
     one two three four five six""".split()  # noqa: SIM905
 )
 _MEASURED = frozenset(
-    """arm bolus capsule catheter cyst defect dose group incision laceration lesion margin mass
-    needle nodule patch port screw stent stone syringe tablet trocar tube vial""".split()  # noqa: SIM905
+    """arm bolus capsule catheter cyst defect dose follow group incision injection interval
+    laceration lesion margin mass needle nodule patch period port screw shift stent stone syringe
+    tablet trocar tube vial walk""".split()  # noqa: SIM905
 )
 _LABELLED = frozenset({"fig", "figure", "table"})
 

@@ -5,7 +5,8 @@ import re
 from abbr_core.arrays import Ints
 from abbr_core.languages.english import singular
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.variants import is_plural_short
+from abbr_core.lexicon.senses import holds_in_order
+from abbr_core.lexicon.variants import is_plural_short, singular_short
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens, compose
 
@@ -14,6 +15,7 @@ _TITLE_WORD = re.compile(r"\b[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]{2}")
 _LANGUAGE_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. ")
 # The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
+_CLOSED_SHORT = re.compile(r" \([A-Z]{2,}\)$")
 _SIGN_OR_CITATION = re.compile(r"^± ?| ?\[\d[\d,– -]*\]$")
 _LONGER_THAN_NAMES = 11
 _SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
@@ -56,5 +58,18 @@ def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
             nominative(form, cases_between(before[2 * i : 2 * i + 2], "", language))
             for i, form in enumerate(forms)
         ]
-    pairs = zip(short.short.to_pylist(), forms, strict=True)
+    shorts = short.short.to_pylist()
+    pairs = zip(shorts, map(_own_side, shorts, forms), strict=True)
     return [singular(form) if is_plural_short(written) else form for written, form in pairs]
+
+
+def _own_side(short: str, long: str) -> str:
+    """In `5-FU/leucovorin (LV)` the slash parts two names, unlike in `kidney/pancreas (KP)`."""
+    before, slash, after = long.rpartition("/")
+    if not (slash and after) or "/" in short:
+        return long
+    letters = [letter for letter in singular_short(short).lower() if letter.isalnum()]
+    initial = "".join(letters[:1])
+    is_other = before.isupper() or not before.lower().startswith(initial)
+    spells_it = after.lower().startswith(initial) and holds_in_order(after.lower(), letters)
+    return after if (is_other and spells_it) or _CLOSED_SHORT.search(before) else long

@@ -22,7 +22,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens, compose
 
 _FIRST_TOKEN = re.compile(r"[^\W\d_]+|\d+|.")
-_HYPHENS, _JOINERS = "-‐‑", "_@\\"
+_HYPHENS, _JOINERS = "-‐‑", "_@$\\"
 _NUMBERED = re.compile(
     r"\d|\b(?:[IVX]+|one|two|three|first|second|third)\b|(?:di|tri|tetra)[a-z]{3}"
 )

@@ -18,7 +18,7 @@ _REFERENCES = frozenset(
 
 
 def within_words(mentions: Mentions) -> Bools:
-    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `mg%`, `Dr3`, `pd.-wsch.`."""
+    """Part of a longer word: `5-proc.`, `r&b.`, `k…a.`, `mg-owy`, `mg%`, `min⁻¹`, `pd.-wsch.`."""
     tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
     earlier, last, following, beyond, farther = mentions.neighbours(2, 3).T
     follows_mention = np.isin(first, stop, kind="table") & (tokens.initials(last) == _DOT)
@@ -32,6 +32,11 @@ def within_words(mentions: Mentions) -> Bools:
     carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
     carries_on &= (tokens.kinds(beyond) == WORD) | is_capitalised(tokens, first)  # `HPV-16`
     carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³%")
+    is_one = (tokens.initials(beyond) == ord("1")) & (
+        tokens.end[beyond] - tokens.start[beyond] == 1
+    )
+    carries_on |= (tokens.initials(following) == ord("−")) & is_one
+    carries_on |= tokens.initials(following) == ord("⁻")
     is_half = ~dotless & (tokens.initials(following) == ord("-")) & tokens.glued[beyond]
     is_half &= (tokens.kinds(beyond) == WORD) & (tokens.initials(farther) == _DOT)
     is_half &= ~is_capitalised(tokens, beyond) & ~follows_number

@@ -159,6 +159,24 @@ def test_a_long_surname_keeps_the_capital_that_opened_its_definition():
     assert row["expanded_text"].endswith("each Papanicolaou test twice.")
 
 
+@pytest.mark.parametrize(
+    ("definition", "short", "long"),
+    [
+        ("We gave 5-FU/leucovorin (LV).", "LV", "leucovorin"),
+        ("We gave trimethoprim/sulfamethoxazole (SXT).", "SXT", "trimethoprim/sulfamethoxazole"),
+        ("It was kidney/pancreas transplantation (KPT).", "KPT", "kidney/pancreas transplantation"),
+    ],
+)
+def test_a_long_form_leaves_out_another_name_before_a_slash(definition, short, long):
+    (row,) = Expander.load("en").expand([f"{definition} We like {short} best."])
+    assert row["expanded_text"] == f"{definition} We like {long} best."
+
+
+def test_a_currency_and_a_units_power_stay():
+    text = "In the United States (US) it costs US$ 5, at 30 min⁻¹ or 25 min−1."
+    assert Expander.load("en").expand([text])[0]["expanded_text"] == text
+
+
 def test_a_models_answer_for_a_label_or_a_gloss_is_not_applied(ranker, note_about):
     notes = [note_about("heart", use) for use in ("Figure CAD", "CAD, coronary artery disease")]
     assert [row["expanded_text"] for row in Expander.load(ranker).expand(notes)] == notes
