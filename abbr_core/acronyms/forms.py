@@ -76,7 +76,10 @@ def _is_word_of(word: str, lemma: str, language: Language) -> bool:
 
 def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     """Whether a neighbour already says part of it (`MCP joints`), or numbers it (`Figure 3D`)."""
-    words = pc.utf8_lower(mentions.tokens.spellings(mentions.neighbours(1, 1).ravel())).to_pylist()
+    tokens, around = mentions.tokens, mentions.neighbours(2, 2)
+    near, far = around[:, 1:3], around[:, ::3]
+    places = np.where(tokens.initials(near) == ord("-"), far, near)  # `beta-MHC`
+    words = pc.utf8_lower(tokens.spellings(places.ravel())).to_pylist()
     rows = zip(words[::2], words[1::2], map(_outer_words, lemmas), strict=True)
     return np.array(
         [before in left or after in right for before, after, (left, right) in rows], bool
@@ -86,7 +89,7 @@ def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
 @lru_cache(maxsize=1 << 15)
 def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that would double a long form's own before it, and after it."""
-    words = lemma.lower().split()
+    words = lemma.lower().replace("-", " ").split()
     if len(words) < 2:
         return _LABELLED, frozenset()
     last = frozenset({singular_word(words[-1]), plural(words[-1])})

@@ -172,6 +172,11 @@ def test_a_long_form_leaves_out_another_name_before_a_slash(definition, short, l
     assert row["expanded_text"] == f"{definition} We like {long} best."
 
 
+def test_a_hyphen_hides_no_doubled_word():
+    text = "We stained beta-myosin heavy chain (MHC). Then beta-MHC rose."
+    assert Expander.load("en").expand([text])[0]["expanded_text"] == text
+
+
 def test_a_currency_and_a_units_power_stay():
     text = "In the United States (US) it costs US$ 5, at 30 min⁻¹ or 25 min−1."
     assert Expander.load("en").expand([text])[0]["expanded_text"] == text
