@@ -1,5 +1,7 @@
 """Lists of Polish references, in which one word governs every item: `w art. 5 ust. 2 i art. 7`."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +19,9 @@ _QUALIFIERS = """akapit tiret zd zdanie pierwszy pierwsze drugi drugie trzeci tr
 _WITHIN = frozenset([*_LABELS, *_JOINS, *_QUALIFIERS.split(), *"abcdefghjklmnprst.-–){}[]"])
 _AFTER_SUBJECTS = frozenset({"nie", "stosuje"})
 
+# A long note's mentions come in many turns, which must not each read all of it.
+_KNOWN: WeakKeyDictionary[Tokens, tuple[Ints, Ints]] = WeakKeyDictionary()
+
 
 def first_conjuncts(mentions: Mentions) -> Mentions:
     """Each mention, or where it carries on a list of references, the item that shows its case."""
@@ -25,9 +30,11 @@ def first_conjuncts(mentions: Mentions) -> Mentions:
     rows = rows[is_among(tokens.spellings(mentions.first[rows]), frozenset(_LABELS))]
     if not len(rows):
         return mentions
-    names = pc.index_in(tokens.lower_types, pa.array(_LABELS)).fill_null(-1).to_numpy()
-    labels = np.flatnonzero((names >= 0).take(tokens.type_id))
-    leaders = labels[_leaders(tokens, labels, names[tokens.type_id[labels]])]
+    if tokens not in _KNOWN:
+        names = pc.index_in(tokens.lower_types, pa.array(_LABELS)).fill_null(-1).to_numpy()
+        labels = np.flatnonzero((names >= 0).take(tokens.type_id))
+        _KNOWN[tokens] = labels, labels[_leaders(tokens, labels, names[tokens.type_id[labels]])]
+    labels, leaders = _KNOWN[tokens]
     leaders = leaders[np.searchsorted(labels, mentions.first[rows])]
     rows, leaders = (side[leaders != mentions.first[rows]] for side in (rows, leaders))
     first, stop = mentions.first.copy(), mentions.stop.copy()
