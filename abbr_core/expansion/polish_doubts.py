@@ -80,7 +80,7 @@ def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
     """Two or three letters after a number are a unit of every trade: `8 kpc`, `300 pb`, `5 pp.`."""
     notes, which = np.unique(mentions.note, return_inverse=True)
     on_topic = pc.match_substring_regex(mentions.tokens.notes.take(notes), topic, ignore_case=True)
-    is_bare = pc.match_substring_regex(mentions.short, r"^\pL{2,3}\.?$")
+    is_bare = pc.match_substring_regex(mentions.short, r"^[^.\s]{2,3}\.?$")
     return flags(is_bare) & before_numbers(mentions)[1] & ~flags(on_topic)[which]
 
 

@@ -140,7 +140,9 @@ def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tup
 
 
 def _token_before(tokens: Tokens, places: Ints) -> Ints:
-    return np.where(np.isin(places, tokens.note_tokens) | (places < 0), -1, places - 1)
+    """-1 at the start of a note, and before -1."""
+    opens_note = tokens.note_tokens[np.searchsorted(tokens.note_tokens, places)] == places
+    return np.where(opens_note | (places < 0), -1, places - 1)
 
 
 def before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:

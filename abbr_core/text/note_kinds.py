@@ -30,7 +30,9 @@ _GRAMMAR = {
     "it": "il di che è per con una non della sono gli nel la del",
     "cs": "je se že pro jsou byl byla jako při ve nebo podle který která sa pre",
 }
-_LETTERS = {"pl": "[ąćęłńśźż]", "others": r"[ěřůőű]|^[^\p{Latin}\P{L}]{3}"}
+# Greek to Hangul, by ranges: Arrow compiles a pattern at each call, and `\p{L}` takes it 2 ms.
+_OTHER_SCRIPTS = r"[\x{370}-\x{1CFF}\x{1F00}-\x{1FFF}\x{3040}-\x{D7FF}]"
+_LETTERS = {"pl": "[ąćęłńśźż]", "others": f"[ěřůőű]|^{_OTHER_SCRIPTS}{{3}}"}
 
 # The models and the expander ask about the same batch, which must not outlive them: it is large.
 _CLINICAL: WeakKeyDictionary[Tokens, dict[str, Bools]] = WeakKeyDictionary()
