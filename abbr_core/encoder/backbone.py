@@ -59,7 +59,9 @@ class Backbone:
         if not texts:
             return []
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
-        encoded = self.tokenizer(list(texts), add_special_tokens=False, verbose=False)
+        encoded = self.tokenizer(
+            list(texts), add_special_tokens=False, return_attention_mask=False, verbose=False
+        )
         return [[id for id in ids if id not in special] for ids in encoded["input_ids"]]
 
     @torch.no_grad()

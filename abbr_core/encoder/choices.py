@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -75,13 +75,17 @@ class Choices:
                     forms[row] |= lemma == KEPT or self.forms[row].lower() == form.lower()
         return forms, lemmas
 
+    @cached_property
+    def _stems(self) -> list[str]:
+        """How each lemma would begin a word of the context."""
+        return [f" {lemma[: max(_STEM, len(lemma) - 2)]}".lower() for lemma in self.lemmas]
+
     def in_context(self, piece: Question, own: Sequence[Label] = ()) -> Features:
         """A training row's `own` labels leave the counts, which must foretell and not recall."""
         own_forms, own_lemmas = self.right(own)
         counts, sense = np.maximum(self.sense_counts - own_lemmas, 0), self.features.sense
         context = f" {piece.left} {piece.right}".lower()
-        stems = (lemma[: max(_STEM, len(lemma) - 2)].lower() for lemma in self.lemmas)
-        echoed = np.array([len(stem) >= _STEM and f" {stem}" in context for stem in stems])
+        echoed = np.array([stem in context and len(stem) > _STEM for stem in self._stems])
         measures = self.features.measures.copy()
         measures[:, _PRIOR] = np.log((counts + 0.1) / (counts.sum() + 1))[sense] / 3
         measures[:, _TAUGHT] = counts[sense] > 0
@@ -110,6 +114,7 @@ class Menu:
             self._taught[key][Label(form, lemma)] += count
         self.of = lru_cache(maxsize=1 << 11)(self._choices)
         self._readings = lru_cache(maxsize=1 << 14)(self._inflect)
+        self._grammar = cache(self._traits_of_tag)
 
     def _choices(self, short: str) -> Choices:
         key, bare = key_of(short), short.rstrip(".") or short
@@ -117,32 +122,35 @@ class Menu:
         counts = Counter[tuple[str, str]]()
         for label, count in taught.items():
             counts[label.lemma.lower(), label.lemma and label.form.lower()] += count
-        lemmas, labels, senses, traits = [KEPT], [Label(bare, KEPT)], [0], [self._keep_traits(bare)]
+        # A form has several readings, and all but their grammar is worked out once for them.
+        labels = {Label(bare, KEPT): 0}
+        lemmas, label_of, senses, traits = [KEPT], [0], [0], [self._keep_traits(bare)]
         for lemma, readings in self._senses(short, taught):
-            labels += [Label(form, lemma) for form, _ in readings]
+            label_of += [labels.setdefault(Label(form, lemma), len(labels)) for form, _ in readings]
             senses += [len(lemmas)] * len(readings)
             traits += [grammar for _, grammar in readings]
             lemmas.append(lemma)
 
-        sense = np.array(senses)
+        sense, forms = np.array(senses), [label.form for label in labels]
         known = self._traits.numbers
-        lexical = [[known.get(name, 0) for name in Traits.lexical(key, x)] for x in labels]
+        lexical = np.array([[known.get(n, 0) for n in Traits.lexical(key, x)] for x in labels])
         cased = str.capitalize if bare[0].isupper() else str
-        form_tokens = self._tokens([bare, *(cased(label.form) for label in labels[1:])])
+        form_tokens = self._tokens([bare, *map(cased, forms[1:])])[label_of]
         measures = self._measures(short, lemmas)[sense]
         measures[:, _FORM_TOKENS] = (form_tokens > 0).sum(1) / 2
         lemma_tokens = self._tokens([bare, *lemmas[1:]])[sense]
         features = Features(
-            sense, form_tokens, lemma_tokens, np.hstack([traits, lexical]), measures
+            sense, form_tokens, lemma_tokens, np.hstack([traits, lexical[label_of]]), measures
         )
         sense_counts = Counter[str]()
         for (lemma, _), count in counts.items():
             sense_counts[lemma] += count
+        form_counts = [counts.get((x.lemma.lower(), x.lemma and x.form.lower()), 0) for x in labels]
         return Choices(
             lemmas,
-            [label.form for label in labels],
+            [forms[label] for label in label_of],
             features,
-            np.array([counts[x.lemma.lower(), x.lemma and x.form.lower()] for x in labels], "f4"),
+            np.array(form_counts, "f4")[label_of],
             np.array([sense_counts[lemma.lower()] for lemma in lemmas], "f4"),
         )
 
@@ -162,22 +170,22 @@ class Menu:
                     found[lemma.lower()] = lemma, list(self._readings(lemma))
                 readings = found[lemma.lower()][1]
                 if all(form.lower() != other.lower() for other, _ in readings):
-                    readings.append((form, self._grammar(["unlisted"])))
+                    readings.append((form, self._grammar("unlisted")))
         return found.values()
 
     def _inflect(self, lemma: str) -> list[tuple[str, list[int]]]:
         readings = {
             # The masculine genders are one here: the form already tells them apart.
-            (form, tuple(tag.rstrip("123").split(":"))): None
+            (form, tag.rstrip("123")): None
             for form, tags in self._language.inflections(lemma)
             for tag in tags or ("fixed",)
         }
         return [(form, self._grammar(tag)) for form, tag in readings]
 
-    def _grammar(self, tag: Sequence[str]) -> list[int]:
-        names = [":".join(tag)]
-        if len(tag) == 4:
-            kind, number, case, gender = tag
+    def _traits_of_tag(self, tag: str) -> list[int]:
+        names = [tag]
+        if tag.count(":") == 3:
+            kind, number, case, gender = tag.split(":")
             names = [kind, case, number + case, number + gender, kind + number]
         return self._numbered(names)
 
