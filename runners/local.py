@@ -23,7 +23,10 @@ from abbr_core.errors import UnabbrError
 from runners.corpus_command import Invocation
 from runners.summary import progress_bar
 
-_UNUSED = ("pandas", "pymongo", "google.cloud", "google.auth", "google.api_core")
+_UNUSED = (
+    "pandas", "pymongo", "bson", "regex", "requests",
+    "google.cloud", "google.auth", "google.api_core",
+)  # fmt: skip
 _UNSAFE_TO_FORK = ("grpc", "gcsfs", "torch")
 
 

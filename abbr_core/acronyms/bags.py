@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
+from abbr_core.arrays import Bools, Floats, Ints, owners, ranges
 from abbr_core.corpus.hashing import Hashes, hash_strings, mix
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, Tokens, tokenize
@@ -22,11 +22,18 @@ def counted(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_arr
     """How often each (row, column) occurs."""
     bits = shape[1].bit_length()
     narrow = np.min_scalar_type(max(shape[0] << bits, 1 << 16))  # which sorts twice as fast
-    cells = rows.astype(narrow) << bits | columns.astype(narrow)
+    cells = rows.astype(narrow, copy=False) << bits | columns.astype(narrow, copy=False)
     cells, counts = np.unique(cells, return_counts=True)
     bounds = np.searchsorted(cells, np.arange(shape[0] + 1, dtype=narrow) << bits).astype(np.int32)
     data = counts.astype(np.float32), (cells & ((1 << bits) - 1)).astype(np.int32), bounds
     return sparse.csr_array(data, shape=shape)
+
+
+def row_lengths(weights: Floats, bounds: Ints) -> Floats:
+    """For each weight, the Euclidean length of its row; never 0."""
+    filled = np.diff(bounds) > 0
+    squares = np.add.reduceat(weights**2, bounds[:-1][filled], dtype=np.float64)
+    return np.repeat((np.sqrt(squares) + 1e-9).astype(weights.dtype), np.diff(bounds)[filled])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +56,9 @@ class Bags:
         idf = np.where(known, np.append(vocabulary.idf, 0)[place], vocabulary.unknown_idf)
         counts, size = self.counts, self.counts.shape[0]
         weights = (1 + np.log(counts.data)) * idf[counts.indices]
-        rows = np.repeat(np.arange(size), np.diff(counts.indptr))
-        weights /= np.sqrt(np.bincount(rows, weights**2, size))[rows] + 1e-9
-        kept = known[counts.indices]
-        bounds = offsets_of(np.bincount(rows[kept], minlength=size)).astype(np.int32)
+        weights /= row_lengths(weights, counts.indptr)
+        kept = np.flatnonzero(known[counts.indices])
+        bounds = np.searchsorted(kept, counts.indptr).astype(np.int32)
         data = (
             weights[kept].astype(np.float32),
             place[counts.indices[kept]].astype(np.int32),
@@ -83,10 +89,17 @@ def type_hashes(tokens: Tokens, language: str) -> Hashes:
 
 def note_bags(tokens: Tokens, hashes: Hashes, notes: Ints) -> Bags:
     """A row for each of `notes`."""
-    sizes = np.diff(tokens.note_tokens)[notes]
-    token, row = ranges(tokens.note_tokens[notes], sizes), np.repeat(np.arange(len(notes)), sizes)
-    words = tokens.kind[token] < NUMBER
-    return Bags.of(row[words], tokens.type_id[token[words]], hashes, len(notes))
+    type_id, row = types_in_notes(tokens, notes, tokens.kind < NUMBER)
+    return Bags.of(row, type_id, hashes, len(notes))
+
+
+def types_in_notes(tokens: Tokens, notes: Ints, wanted: Bools) -> tuple[Ints, Ints]:
+    """The type of each `wanted` token of `notes`, and its note's place among them."""
+    places = np.flatnonzero(wanted)
+    bounds = np.searchsorted(places, tokens.note_tokens)
+    sizes = np.diff(bounds)[notes]
+    rows = np.repeat(np.arange(len(notes), dtype=np.uint32), sizes)
+    return tokens.type_id.take(places.take(ranges(bounds[notes], sizes))), rows
 
 
 def neighbour_bags(asked: Mentions, hashes: Hashes) -> Bags:
@@ -142,3 +155,14 @@ def row_dots(left: sparse.csr_array, rows: Ints, right: sparse.csr_array, others
         dots[first:stop] = moved @ spread
         spread[cells] = 0
     return dots
+
+
+def holds_all(whole: sparse.csr_array, rows: Ints, parts: sparse.csr_array) -> Bools:
+    """Whether each `whole[rows[i]]` has every column that `parts[i]` has. Columns are sorted."""
+    cells = owners(np.diff(whole.indptr)) * whole.shape[1] + whole.indices
+    owner = owners(np.diff(parts.indptr))
+    wanted = rows[owner] * whole.shape[1] + parts.indices
+    # SciPy's own indexing would scan a row for each cell.
+    missing = np.append(cells, -1)[np.searchsorted(cells, wanted)] != wanted
+    lacking: Ints = np.bincount(owner[missing], minlength=len(rows))
+    return np.logical_not(lacking)

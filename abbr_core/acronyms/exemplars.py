@@ -7,13 +7,15 @@ phrase. So each acronym with several senses keeps its notes, and a ridge classif
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
-from abbr_core.acronyms.bags import counted
+from abbr_core.acronyms.bags import counted, row_lengths, types_in_notes
 from abbr_core.acronyms.inventory import Candidates
-from abbr_core.arrays import Floats, Ints, offsets_of, owners, ranges
+from abbr_core.arrays import Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import hash_strings, mix
 from abbr_core.text.tokens import SYMBOL, Tokens
 
@@ -22,10 +24,8 @@ PHRASE_BITS = 21
 
 def phrase_counts(tokens: Tokens, notes: Ints) -> sparse.csr_array:
     """A row for each of `notes`: its words and its pairs of words, hashed."""
-    sizes = np.diff(tokens.note_tokens)[notes]
-    token, row = ranges(tokens.note_tokens[notes], sizes), owners(sizes)
-    kept = tokens.kind[token] != SYMBOL
-    words, row = hash_strings(tokens.lower_types)[tokens.type_id[token[kept]]], row[kept]
+    type_id, row = types_in_notes(tokens, notes, tokens.kind != SYMBOL)
+    words = hash_strings(tokens.lower_types).take(type_id)
     same_note = row[1:] == row[:-1]
     pairs = mix(words[:-1] * np.uint64(3) + words[1:])[same_note]
     columns = np.concatenate([words, pairs]) >> np.uint64(64 - PHRASE_BITS)
@@ -36,8 +36,7 @@ def phrase_counts(tokens: Tokens, notes: Ints) -> sparse.csr_array:
 def weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
     """Rows of (1 + log count) * idf, of length one."""
     weights = (1 + np.log(counts.data)) * idf.take(counts.indices).astype(np.float32)
-    rows = owners(np.diff(counts.indptr))
-    weights /= np.sqrt(np.bincount(rows, weights**2))[rows] + 1e-9
+    weights /= row_lengths(weights, counts.indptr)
     return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
 
@@ -52,29 +51,34 @@ class Exemplars:
     ridge_sizes: Ints
 
     @cached_property
-    def _bounds(self) -> tuple[Ints, Ints]:
-        return offsets_of(self.per_sense), offsets_of(self.ridge_sizes)
+    def _of_acronym(self) -> Callable[[int, int], tuple[sparse.csr_array, Ints, Floats]]:
+        """By its first sense and their count: its notes, where each sense's begin, its ridge."""
+        rows, weights = offsets_of(self.per_sense), offsets_of(self.ridge_sizes)
 
-    @cached_property
-    def _notes(self) -> Callable[[int, int], sparse.csr_array]:
-        """Those of one acronym, cut out once."""
-        return cache(lambda first, stop: self.phrases[first:stop])
+        @cache
+        def cut_out(first: int, count: int) -> tuple[sparse.csr_array, Ints, Floats]:
+            cuts = rows[first : first + count + 1]
+            ridge = self.ridge[weights[first] : weights[first + count]].reshape(count, -1)
+            notes = self.phrases[cuts[0] : cuts[-1]]
+            return notes, cuts[:-1] - cuts[0], ridge.astype(np.float32)
+
+        return cut_out
 
     def features(self, phrases: sparse.csr_array, note: Ints, candidates: Candidates) -> Floats:
         """For each candidate, the cosine of its sense's nearest note, and its ridge score."""
         features = np.zeros((2, len(candidates.sense)), np.float32)
-        rows, weights = self._bounds
         spread = np.zeros(phrases.shape[1], np.float32)
-        own = slice(0, 0)
-        for question in np.flatnonzero(candidates.counts > 1).tolist():
-            place = candidates.offsets[question]
-            count, first = candidates.counts[question], candidates.sense[place]
-            if (wanted := slice(*phrases.indptr[note[question] : note[question] + 2])) != own:
-                spread[phrases.indices[own]] = 0
-                spread[phrases.indices[wanted]], own = phrases.data[wanted], wanted
-            cuts = rows[first : first + count + 1]
-            cosines = self._notes(cuts[0], cuts[-1]) @ spread
-            ridge = self.ridge[weights[first] : weights[first + count]].reshape(count, -1)
-            features[0, place : place + count] = np.maximum.reduceat(cosines, cuts[:-1] - cuts[0])
-            features[1, place : place + count] = ridge @ cosines
+        asked = np.flatnonzero(candidates.counts > 1)
+        places = candidates.offsets[asked]
+        questions = np.c_[note[asked], places, candidates.sense[places], candidates.counts[asked]]
+        for row, of_note in groupby(questions.tolist(), itemgetter(0)):
+            own = slice(*phrases.indptr[row : row + 2])
+            columns = phrases.indices[own].astype(np.intp)
+            spread[columns] = phrases.data[own]
+            for _, place, first, count in of_note:
+                notes, cuts, ridge = self._of_acronym(first, count)
+                cosines = notes @ spread
+                features[0, place : place + count] = np.maximum.reduceat(cosines, cuts)
+                features[1, place : place + count] = ridge @ cosines
+            spread[columns] = 0
         return features

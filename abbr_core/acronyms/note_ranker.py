@@ -14,6 +14,7 @@ from scipy import sparse
 
 from abbr_core.acronyms.bags import (
     Vocabulary,
+    holds_all,
     neighbour_bags,
     note_bags,
     row_dots,
@@ -29,7 +30,7 @@ from abbr_core.acronyms.inventory import (
 )
 from abbr_core.acronyms.network import Arrays, scores_of
 from abbr_core.acronyms.spelling import britishness
-from abbr_core.arrays import Bools, Floats, Ints, owners, unit_rows
+from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
 from abbr_core.text.mentions import Mentions
@@ -180,10 +181,10 @@ class NoteRanker:
         which = np.flatnonzero(found)
         names = tokenize([self.inventory.sense[row] for row in candidates.sense[which].tolist()])
         phrases = phrase_counts(names, np.arange(len(which)))
-        notes, sizes = contexts.note[candidates.owner[which]], np.diff(phrases.indptr)
         if phrases.nnz:
-            met = contexts.phrases[np.repeat(notes, sizes), phrases.indices] > 0
-            found[which] = (np.bincount(owners(sizes), met, len(which)) == sizes) & (sizes > 1)
+            notes = contexts.note[candidates.owner[which]]
+            found[which] = holds_all(contexts.phrases, notes, phrases)
+            found[which] &= np.diff(phrases.indptr) > 1
         return found
 
 

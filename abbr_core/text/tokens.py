@@ -37,9 +37,11 @@ def _kinds_of(code_points: Ints) -> Ints:
     kinds = _KINDS.take(code_points)
     if kinds.max(initial=0) < _UNSEEN:
         return kinds
-    for code_point in np.flatnonzero(np.bincount(code_points[kinds == _UNSEEN])):
+    unseen = np.flatnonzero(kinds == _UNSEEN)
+    for code_point in np.flatnonzero(np.bincount(code_points[unseen])):
         _KINDS[code_point] = _kind_of(chr(code_point))
-    return _KINDS.take(code_points)
+    kinds[unseen] = _KINDS.take(code_points[unseen])
+    return kinds
 
 
 @dataclass(frozen=True, eq=False)
