@@ -1,4 +1,5 @@
-PYTHON ?= $(shell command -v python3.11 || echo python3)
+PYTHON_VERSION := $(file < .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -17,6 +18,7 @@ demo: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Needs a C++ compiler, for gensim.
 $(INSTALLED): pyproject.toml $(PINS)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint $(PINS) uv
@@ -33,7 +35,7 @@ lint: $(INSTALLED)
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-# Needs Java 11 or 17, and Maven.
+# Needs Java 25, and Maven.
 flink-jar: $(FLINK_JAR)
 
 $(FLINK_JAR): infra/flink/pom.xml
@@ -49,5 +51,6 @@ benchmark: $(INSTALLED)
 
 # Pins what pyproject.toml has gained. With ARGS=--upgrade, moves every pin to the newest release.
 pins:
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 \
-		--no-annotate --custom-compile-command 'make pins' --output-file $(PINS) $(ARGS)
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version $(PYTHON_VERSION) \
+		--no-emit-package gensim --no-annotate --custom-compile-command 'make pins' \
+		--output-file $(PINS) $(ARGS)

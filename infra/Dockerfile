@@ -4,20 +4,24 @@
 #   docker build -f infra/Dockerfile -t IMAGE --build-arg TORCH=cuda .   NVIDIA GPUs
 ARG TORCH=cpu
 
-FROM apache/beam_python3.11_sdk:2.77.0 AS beam
+FROM apache/beam_python3.14_sdk:2.79.0 AS beam
 
 # Google asks for the newest launcher, which must match the service and not this project.
 # hadolint ignore=DL3007
-FROM gcr.io/dataflow-templates-base/python311-template-launcher-base:latest AS template
+FROM gcr.io/dataflow-templates-base/python314-template-launcher-base:latest AS template
 
-FROM maven:3.9-eclipse-temurin-17 AS job-server
+FROM maven:3.10-eclipse-temurin-25 AS job-server
 COPY infra/flink/pom.xml /src/infra/flink/
 RUN mvn --batch-mode --quiet --file /src/infra/flink/pom.xml dependency:copy-dependencies jar:jar
 
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-trixie AS gensim
+COPY infra/gensim /src
+RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels /src
+
+FROM python:3.14-slim-trixie AS base
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends openjdk-17-jre-headless \
+    && apt-get install --yes --no-install-recommends openjdk-25-jre-headless \
     && rm -rf /var/lib/apt/lists/*
 COPY infra/constraints.txt /opt/unabbr/
 
@@ -33,8 +37,8 @@ ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 # hadolint ignore=DL3006
 FROM torch-${TORCH}
 # hadolint ignore=DL3013
-RUN --mount=type=bind,target=/src \
-    pip install --no-cache-dir --constraint /opt/unabbr/constraints.txt "/src[gcp]"
+RUN --mount=type=bind,target=/src --mount=type=bind,from=gensim,source=/wheels,target=/wheels \
+    pip install --no-cache-dir --constraint /opt/unabbr/constraints.txt "/src[gcp]" /wheels/*.whl
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY --from=template /opt/google/dataflow/python_template_launcher /opt/google/dataflow/
 COPY --from=job-server /src/.cache/flink /opt/unabbr/flink

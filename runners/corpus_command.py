@@ -28,7 +28,7 @@ class Invocation:
     beam_arguments: Sequence[str] = ()
     engine_options: Mapping[str, Any] = field(default_factory=dict)
 
-    def run(self, job: "Job") -> None:
+    def run(self, job: Job) -> None:
         """Runs the job to its end and prints the summary, or raises `UnabbrError`."""
         from runners.launch import launch_job
 

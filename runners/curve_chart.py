@@ -53,9 +53,9 @@ def _panel(title: str, axis: str, points: Sequence[Point], x_ticks: Sequence[flo
     line = " ".join(f"{across(x)},{down(y)}" for x, y, _ in points)
     marks = [_text(middle, 24, title), _text(middle, _BOTTOM + 40, axis)]
     marks += [_text(across(x), _BOTTOM + 18, f"{x:.3g}") for x in x_ticks]
-    for y in y_ticks:
-        marks += [f'<path d="M{_LEFT} {down(y)}H{_RIGHT}" stroke="#ddd"/>']
-        marks += [_text(_LEFT - 26, down(y) + 4, f"{y:g}")]
+    for tick in y_ticks:
+        marks += [f'<path d="M{_LEFT} {down(tick)}H{_RIGHT}" stroke="#ddd"/>']
+        marks += [_text(_LEFT - 26, down(tick) + 4, f"{tick:g}")]
     marks += [f'<polyline points="{line}" fill="none" stroke="#1f5fa8" stroke-width="2"/>']
     for x, y, label in points:
         marks += [f'<circle cx="{across(x)}" cy="{down(y)}" r="3.5" fill="#1f5fa8"/>']

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-FLINK_VERSION = "1.20"
+FLINK_VERSION = "2.1"
 WORKER_POOL_PORT = 50000
 
 

@@ -31,7 +31,7 @@ class _Cluster:
 def prepare(job: Job, invocation: Invocation) -> Job:
     engine = invocation.engine_options
     if not shutil.which("java"):
-        raise UnabbrError("--runner flink needs `java`, version 11 or 17, on the PATH.")
+        raise UnabbrError("--runner flink needs Java 25, as `java` on the PATH.")
     if engine["flink_worker_pool"] and not engine["flink_master"]:
         raise UnabbrError("--flink-worker-pool needs --flink-master.")
     return check_shippable(job) if engine["flink_master"] else job
@@ -86,8 +86,6 @@ def _execute(run: Run, invocation: Invocation, cluster: _Cluster) -> None:
         "job_name": _job_name(run),
         "parallelism": cluster.slots,
         "sdk_worker_parallelism": cluster.slots_on_a_machine,
-        # One step at a time, so that no two slots share a process while another idles.
-        "execution_mode_for_batch": "BATCH_FORCED",
         "load_balance_bundles": True,
     }
     environment = ["--environment_type=EXTERNAL", f"--environment_config={cluster.worker_pool}"]

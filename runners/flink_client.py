@@ -41,7 +41,7 @@ class FlinkClient(PortableRunner):  # type: ignore[misc]
         self._jar, self._folder = jar or _download(), folder
         self._options, self._configuration = options, configuration
 
-    def run_portable_pipeline(self, pipeline: Any, options: Any) -> "FlinkJob":
+    def run_portable_pipeline(self, pipeline: Any, options: Any) -> FlinkJob:
         pipeline = self._optimize_pipeline(pipeline, options)
         for environment in pipeline.components.environments.values():
             del environment.dependencies[:]  # workers come with everything installed
@@ -54,7 +54,7 @@ class FlinkClient(PortableRunner):  # type: ignore[misc]
             jar.writestr("BEAM-PIPELINE/job/pipeline.json", MessageToJson(pipeline))
             jar.writestr("BEAM-PIPELINE/job/pipeline-options.json", MessageToJson(encoded))
         lines = [f"{key}: {value}\n" for key, value in self._configuration.items()]
-        (self._folder / "flink-conf.yaml").write_text("".join(lines), encoding="utf-8")
+        (self._folder / "config.yaml").write_text("".join(lines), encoding="utf-8")
         command = [
             "java",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),

@@ -83,7 +83,7 @@ def launch(run: Run, invocation: Invocation) -> None:
                 run.cut(uncut[0])  # Only one core can do this, so it overlaps Beam's start-up.
             ours.send("go")
             failure = ours.recv()
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         failure = "Beam's driver process died. Run the same command again to go on."
     except BaseException:
         _stop(driver, ours)
@@ -122,7 +122,7 @@ def _drive(
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    cores = os.process_cpu_count()
     with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:  # noqa: PTH123
         quota, period = map(int, limit.read().split())
         cores = min(cores or 1, -(-quota // period))

@@ -39,7 +39,7 @@ class Letters:
     count: Ints
     spaced: Bools
 
-    def take(self, which: Ints) -> "Letters":
+    def take(self, which: Ints) -> Letters:
         return Letters(*(column[which] for column in vars(self).values()))
 
     @property
@@ -79,7 +79,7 @@ def _letters_of(tokens: Tokens, sites: Sites) -> Letters:
     kept = case.take(characters, mode="clip") > 0
     site, characters = site[kept], characters[kept]
     count = np.bincount(site, minlength=len(sites))
-    rows = np.zeros((len(sites), max(count.max(), 2)), np.int32)
+    rows = np.zeros((len(sites), count.max(initial=2)), np.int32)
     rows[site, ranges(np.zeros_like(count), count)] = characters
     return Letters(plain[rows], case[rows], count, spaced)
 

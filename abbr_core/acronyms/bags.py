@@ -44,12 +44,12 @@ class Bags:
     hashes: Hashes
 
     @classmethod
-    def of(cls, rows: Ints, columns: Ints, hashes: Hashes, size: int) -> "Bags":
+    def of(cls, rows: Ints, columns: Ints, hashes: Hashes, size: int) -> Bags:
         """Counts each `hashes[columns[i]]` once for `rows[i]`."""
         distinct, place = np.unique(hashes, return_inverse=True)
         return cls(counted(rows, place[columns], (size, len(distinct))), distinct)
 
-    def over(self, vocabulary: "Vocabulary") -> sparse.csr_array:
+    def over(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """Rows of (1 + log count) * idf, of length one with the unknown words counted in."""
         place = np.searchsorted(vocabulary.hashes, self.hashes)
         known = np.append(vocabulary.hashes, np.uint64(0))[place] == self.hashes

@@ -63,7 +63,7 @@ class Sites:
     def __len__(self) -> int:
         return len(self.bracket)
 
-    def take(self, which: Ints | Bools) -> "Sites":
+    def take(self, which: Ints | Bools) -> Sites:
         return Sites(*(column[which] for column in vars(self).values()))
 
 

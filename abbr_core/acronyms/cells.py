@@ -78,7 +78,7 @@ class Cells:
     passed: Floats
     """The part of that which is for the words on the way."""
 
-    def take(self, sites: Ints) -> "Cells":
+    def take(self, sites: Ints) -> Cells:
         sizes = np.diff(self.offsets)[sites]
         own, (_, *columns) = ranges(self.offsets[sites], sizes), vars(self).values()
         return Cells(offsets_of(sizes), *(column[own] for column in columns))

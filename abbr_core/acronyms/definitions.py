@@ -33,7 +33,7 @@ class Definitions:
     def __len__(self) -> int:
         return len(self.short)
 
-    def take(self, which: Ints | Bools) -> "Definitions":
+    def take(self, which: Ints | Bools) -> Definitions:
         return Definitions(self.short.take(which), self.long.take(which), self.confidence[which])
 
 

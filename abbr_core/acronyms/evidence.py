@@ -37,7 +37,7 @@ class Evidence:
     """The right sense of each of those."""
 
     @classmethod
-    def read(cls, folder: ModelFolder) -> "Evidence":
+    def read(cls, folder: ModelFolder) -> Evidence:
         held = folder.read_arrays(_HELD_OUT_FILE)
         return cls(folder.read_table(_USAGE_FILE), held["contexts"], held["senses"])
 
@@ -45,7 +45,7 @@ class Evidence:
         held = {"contexts": self.contexts, "senses": self.senses}
         return {_USAGE_FILE: self.usage, _HELD_OUT_FILE: held}
 
-    def moved(self, new_rows: Ints) -> "Evidence":
+    def moved(self, new_rows: Ints) -> Evidence:
         """For senses that rules have joined or deleted."""
         groups = defaultdict(list)
         for new_row, usage in zip(new_rows.tolist(), self.usage.to_pylist(), strict=True):

@@ -60,7 +60,7 @@ class Inventory:
     """How many training notes use it."""
 
     @classmethod
-    def from_table(cls, table: pa.Table) -> "Inventory":
+    def from_table(cls, table: pa.Table) -> Inventory:
         return cls(
             table["short"].to_pylist(), table["sense"].to_pylist(), table["notes"].to_numpy()
         )
@@ -71,7 +71,7 @@ class Inventory:
     def __len__(self) -> int:
         return len(self.short)
 
-    def take(self, rows: Ints) -> "Inventory":
+    def take(self, rows: Ints) -> Inventory:
         return Inventory(
             [self.short[i] for i in rows], [self.sense[i] for i in rows], self.notes[rows]
         )

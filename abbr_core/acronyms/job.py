@@ -62,10 +62,10 @@ class MineJob(Job):
 class MergeSenses:
     label: str = "Merge senses"
 
-    def tasks(self, workspace: "Workspace") -> Sequence["Bucket"]:
+    def tasks(self, workspace: Workspace) -> Sequence[Bucket]:
         return workspace.buckets(_SIGHTINGS)
 
-    def run(self, task: "Bucket", workspace: "Workspace", counts: Counts) -> None:
+    def run(self, task: Bucket, workspace: Workspace, counts: Counts) -> None:
         senses = mining.merge_senses(workspace.read_all(_SIGHTINGS, bucket=task))
         workspace.write(SENSES, f"senses-{task.index:05}", mining.SENSES, senses.to_batches())
         per_short = pc.value_counts(senses["short"]).field("counts").to_numpy()
@@ -79,10 +79,10 @@ class WriteExamples:
     language: str
     label: str = "Write definitions and examples"
 
-    def tasks(self, workspace: "Workspace") -> Sequence[str]:
+    def tasks(self, workspace: Workspace) -> Sequence[str]:
         return workspace.parts(_NOTES)
 
-    def run(self, task: str, workspace: "Workspace", counts: Counts) -> None:
+    def run(self, task: str, workspace: Workspace, counts: Counts) -> None:
         notes = workspace.read_all(_NOTES, parts=[task])
         written = pc.unique(pc.struct_field(pc.list_flatten(notes["definitions"]), "short"))
         wanted = pa.array(map(singular_short, written.to_pylist()), pa.string())

@@ -59,7 +59,7 @@ def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
             for i, form in enumerate(forms)
         ]
     shorts = short.short.to_pylist()
-    pairs = zip(shorts, map(_own_side, shorts, forms), strict=True)
+    pairs = zip(shorts, map(_own_side, shorts, forms, strict=True), strict=True)
     return [singular(form) if is_plural_short(written) else form for written, form in pairs]
 
 

@@ -87,7 +87,7 @@ class Profiles:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, notes: Ints) -> "Profiles":
+    def from_arrays(cls, arrays: Arrays, notes: Ints) -> Profiles:
         parts: dict[str, Any] = {name: arrays[name].astype(np.float32) for name in _DENSE}
         for name in (*_SPARSE, "phrases"):
             data, *rest = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))

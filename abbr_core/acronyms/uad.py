@@ -73,7 +73,7 @@ class SenseSpace:
         cosines = np.einsum("ij,ij->i", contexts[candidates.owner], self.vectors[candidates.sense])
         return cosines + self.prior * np.log(self.inventory.notes[candidates.sense])  # type: ignore[no-any-return]
 
-    def ruled(self, rules: Rules, method: Method) -> tuple["SenseSpace", Ints]:
+    def ruled(self, rules: Rules, method: Method) -> tuple[SenseSpace, Ints]:
         """With the rules applied to the vectors, and each old sense's new row (-1: deleted).
 
         Senses that the rules join keep the vector of the one that stays, or take the mean of all.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, SupportsInt
 
 import numpy as np
 import pyarrow as pa
@@ -25,10 +25,10 @@ class Counts:
     form_uses: dict[str, Counter[str]] = field(default_factory=dict)
     form_notes: dict[str, Counter[str]] = field(default_factory=dict)
 
-    def add(self, name: str, amount: int = 1) -> None:
+    def add(self, name: str, amount: SupportsInt = 1) -> None:
         self.counters[name] += int(amount)
 
-    def tally(self, name: str, amounts: Mapping[str, int]) -> None:
+    def tally(self, name: str, amounts: Mapping[str, SupportsInt]) -> None:
         """Adds to a breakdown whose keys are our own words."""
         self.tallies.setdefault(name, Counter()).update({k: int(n) for k, n in amounts.items()})
 
@@ -47,7 +47,7 @@ class Counts:
             amounts = dict(zip(keys, np.bincount(found).tolist(), strict=True))
             totals.setdefault(name, Counter()).update(amounts)
 
-    def merge(self, other: "Counts") -> Self:
+    def merge(self, other: Counts) -> Self:
         self.counters.update(other.counters)
         for ours, theirs in (
             (self.tallies, other.tallies),

@@ -1,11 +1,10 @@
 """Cuts a large file into pieces, once, so that every worker can have some of it."""
 
 from collections.abc import Iterable
+from compression import zstd
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Self
-
-from backports import zstd
 
 from abbr_core.corpus.folder import STAGING, Folder, OutputError
 from abbr_core.corpus.formats.protocol import Piece

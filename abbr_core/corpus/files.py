@@ -7,21 +7,19 @@ import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from os import PathLike, fspath
-from typing import IO, Any, BinaryIO, TypeVar, cast
+from typing import IO, Any, BinaryIO, cast
 
 import fsspec
 import webencodings
-from backports import zstd
 
 from abbr_core.errors import UnabbrError
 
 Location = str | PathLike[str]
-T = TypeVar("T")
-R = TypeVar("R")
 PARALLEL_REQUESTS = 16
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -113,7 +111,7 @@ def open_bytes(
         ) from error
 
 
-def read_ahead(read: Callable[[T], R], items: Sequence[T], *, remote: bool) -> Iterator[R]:
+def read_ahead[T, R](read: Callable[[T], R], items: Sequence[T], *, remote: bool) -> Iterator[R]:
     """`map`, with several requests under way at once where they wait for a network."""
     if not remote:
         yield from map(read, items)

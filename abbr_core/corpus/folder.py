@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import fsspec
 import msgspec
@@ -22,8 +22,6 @@ from abbr_core.corpus.files import (
     shown,
 )
 from abbr_core.errors import UnabbrError
-
-T = TypeVar("T")
 
 MANIFEST, SUCCESS, REPORT = "_manifest.json", "_SUCCESS", "_report.html"
 REJECTS, RECEIPTS, STAGING = "_rejects", "_counts", "_staging"
@@ -71,11 +69,11 @@ class Folder:
     def read_each(self, names: Sequence[str]) -> Iterator[bytes | None]:
         return read_ahead(self.read, names, remote=not self.is_local)
 
-    def read_json(self, name: str, kind: type[T]) -> T | None:
+    def read_json[T](self, name: str, kind: type[T]) -> T | None:
         data = self.read(name)
         return None if data is None else self.decode(name, data, kind)
 
-    def decode(self, name: str, data: bytes, kind: type[T]) -> T:
+    def decode[T](self, name: str, data: bytes, kind: type[T]) -> T:
         try:
             return msgspec.json.decode(data, type=kind)
         except msgspec.DecodeError:

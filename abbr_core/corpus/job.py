@@ -31,10 +31,10 @@ class Step(Protocol):
     @property
     def label(self) -> str: ...
 
-    def tasks(self, workspace: "Workspace") -> Sequence[Any]:
+    def tasks(self, workspace: Workspace) -> Sequence[Any]:
         """Small picklable descriptions of work that can run side by side. Called once."""
 
-    def run(self, task: Any, workspace: "Workspace", counts: Counts) -> None:
+    def run(self, task: Any, workspace: Workspace, counts: Counts) -> None:
         """Does one task, on any worker. An engine may repeat it."""
 
 

@@ -77,7 +77,7 @@ def _small_note(record: InputRecord) -> str | None:
         else:
             chunks = chunks_of(Piece(record.uri))
         return WholeFile.note(record.uri, chunks, record.encoding).decode()
-    except (OSError, UnicodeError, UnabbrError):
+    except OSError, UnicodeError, UnabbrError:
         return None
 
 

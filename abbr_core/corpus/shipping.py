@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from abbr_core.corpus.files import is_local, locate, open_bytes
 from abbr_core.errors import UnabbrError
@@ -21,10 +21,8 @@ from abbr_core.models.storage import DESCRIPTION
 SIDE_FILES = {"side_files": True}
 """The metadata of a job's field that holds the location of a user's file, or several, or None."""
 
-Settings = TypeVar("Settings")
 
-
-def ship(job: Settings, destination: str) -> Settings:
+def ship[Settings](job: Settings, destination: str) -> Settings:
     """The same job, reading everything from a folder that its workers can reach."""
     return rewritten(
         job,
@@ -33,7 +31,7 @@ def ship(job: Settings, destination: str) -> Settings:
     )
 
 
-def check_shippable(job: Settings) -> Settings:
+def check_shippable[Settings](job: Settings) -> Settings:
     """Refuses what `ship` cannot send, and fixes hub names to today's revision."""
 
     def checked(models: ModelSettings) -> ModelSettings:
@@ -55,7 +53,7 @@ def check_shippable(job: Settings) -> Settings:
     return rewritten(job, models=checked)
 
 
-def rewritten(
+def rewritten[Settings](
     settings: Settings,
     models: Callable[[ModelSettings], ModelSettings],
     side_file: Callable[[str], str] = str,

@@ -152,7 +152,7 @@ class _Attempt:
         counts = Counts()
         try:
             tables = dict(self.job.process(notes.drop_columns([FILE]), counts))
-        except (UnabbrError, MemoryError, OSError):
+        except UnabbrError, MemoryError, OSError:
             raise
         except Exception as error:
             reason = _crash_reason(error)

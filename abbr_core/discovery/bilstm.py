@@ -101,7 +101,7 @@ class Inputs(NamedTuple):
     """-1 for a short form that was not taught."""
     spelling: Tensor
 
-    def take(self, rows: Tensor | slice) -> "Inputs":
+    def take(self, rows: Tensor | slice) -> Inputs:
         return Inputs(*(tensor[rows] for tensor in self))
 
 

@@ -26,7 +26,7 @@ def lemma_of(form: str, language: Language) -> str:
     bases = [_bases(word, language) for word in words[:_INFLECTED_WORDS]]
     choices = [(*head, *words[len(head) :]) for head in product(*bases)]
     # The fewer words stay as they were, the likelier that all which agree have been found.
-    choices.sort(key=lambda choice: sum(map(str.__eq__, choice, words)))
+    choices.sort(key=lambda choice: sum(map(str.__eq__, choice, words, strict=False)))
     has_noun = any(is_noun(word, language) for word in words)
     for phrase in map(" ".join, choices):
         tags = _tags(phrase, form, language)

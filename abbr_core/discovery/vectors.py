@@ -43,7 +43,7 @@ class Vectors:
     """`mean of the inputs around a place @ outputs[w]` is high where `w` would fit."""
 
     @classmethod
-    def train(cls, notes: Iterable[pa.StringArray], tokens: int, seed: int) -> "Vectors":
+    def train(cls, notes: Iterable[pa.StringArray], tokens: int, seed: int) -> Vectors:
         """From batches that hold about `tokens` tokens. A small corpus is gone over more often."""
         epochs = int(np.clip(_TRAINING_TOKENS // max(tokens, 1), 3, 30))
         settings = Word2VecSettings(_DIMENSIONS, 4, epochs, MIN_COUNT, skip_gram=False)
@@ -53,7 +53,7 @@ class Vectors:
         return cls.from_table(pa.table([pa.array(trained.words), *columns], VECTORS))
 
     @classmethod
-    def from_table(cls, table: pa.Table) -> "Vectors":
+    def from_table(cls, table: pa.Table) -> Vectors:
         flat = (pc.list_flatten(table[name]).to_numpy() for name in VECTORS.names[1:])
         padding = np.zeros((1, _DIMENSIONS), np.float32)
         matrices = (np.concatenate([m.reshape(-1, _DIMENSIONS), padding]) for m in flat)

@@ -160,7 +160,7 @@ class Menu:
         """Each lemma with its forms, once for each grammatical reading."""
         listed = self._inventory.of(short)
         found: dict[str, tuple[str, list[tuple[str, list[int]]]]] = {}
-        fixed = [*map(Label, listed.form, listed.lemma)]
+        fixed = [*map(Label, listed.form, listed.lemma, strict=True)]
         for form, lemma in fixed:
             if lemma != KEPT:
                 found[lemma.lower()] = lemma, [] if form else list(self._readings(lemma))

@@ -45,7 +45,7 @@ class Member:
         return {name: p.detach().cpu().half().numpy() for name, p in self.parameters.items()}
 
     @torch.no_grad()
-    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> "Member":
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> Member:
         for name, parameter in self.parameters.items():
             parameter.copy_(torch.tensor(arrays[name]))
         return self

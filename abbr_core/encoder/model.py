@@ -150,7 +150,7 @@ class Poll:
 
 def questions_of(pieces: Mentions) -> list[Question]:
     left, right = (side.to_pylist() for side in pieces.contexts(_CONTEXT))
-    return list(map(Question, left, pieces.short.to_pylist(), right))
+    return list(map(Question, left, pieces.short.to_pylist(), right, strict=True))
 
 
 def member_file(number: int) -> str:

@@ -26,7 +26,7 @@ class LabelStyle:
     lemmas: dict[str, str]
 
     @classmethod
-    def learn(cls, shorts: Sequence[str], answers: Pairs, labels: Pairs) -> "LabelStyle":
+    def learn(cls, shorts: Sequence[str], answers: Pairs, labels: Pairs) -> LabelStyle:
         forms: _Votes = defaultdict(Counter)
         lemmas: _Votes = defaultdict(Counter)
         for short, answer, label in zip(shorts, answers, labels, strict=True):
@@ -39,7 +39,7 @@ class LabelStyle:
         return cls(_departures(forms), _departures(lemmas))
 
     @classmethod
-    def of_models(cls, names: Iterable[str]) -> "LabelStyle":
+    def of_models(cls, names: Iterable[str]) -> LabelStyle:
         """Of these models and of those that they load. The first one named has the last word."""
         style = cls({}, {})
         for folder in map(open_model, names):

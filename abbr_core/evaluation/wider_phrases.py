@@ -22,7 +22,7 @@ class WiderPhrase:
     """Which of its parts was marked."""
 
     @classmethod
-    def around(cls, question: Question, language: Language) -> "WiderPhrase | None":
+    def around(cls, question: Question, language: Language) -> WiderPhrase | None:
         """The longest short form of the lexicon that has the marked part and others."""
         left, short, right = question
         if not _PART.fullmatch(short):

@@ -83,7 +83,9 @@ class Decider:
         batch = found.tokens, self.language
         clinical = (clinical_notes(*batch) | terse_notes(*batch))[found.note]
         claimed = self._dictionary.claims(found, shorts.tolist(), cues)
-        listed = map(self._review.is_mention, shorts.tolist(), cues.tolist(), clinical.tolist())
+        listed = map(
+            self._review.is_mention, shorts.tolist(), cues.tolist(), clinical.tolist(), strict=True
+        )
         rows = np.flatnonzero(claimed | np.fromiter(listed, bool, len(found)))
         decisions = Decisions.unresolved(found.take(rows))
         if not len(rows):
@@ -118,7 +120,7 @@ class Decider:
         bare = (pc.utf8_rtrim(side, ".") for side in (answers.form, decisions.mentions.short))
         return flags(pc.equal(*bare).fill_null(False))
 
-    def _ends_in_word(self, mentions: Mentions, places: "_Places") -> Bools:
+    def _ends_in_word(self, mentions: Mentions, places: _Places) -> Bools:
         """`Zjadł por. Wtedy`: an ordinary word, and after its dot a new sentence, or nothing."""
         shorts, cues = places[0], np.array(places[1])
         may_end = (cues & Cue.BEFORE_NAME != 0) | (cues & Cue.BEFORE_MORE == 0)
@@ -132,7 +134,7 @@ class Decider:
         ]
         return is_word
 
-    def _ask_lexicon(self, decisions: Decisions, places: "_Places", is_word: Bools) -> Ints:
+    def _ask_lexicon(self, decisions: Decisions, places: _Places, is_word: Bools) -> Ints:
         """Settles what the model has no answer to, and beside a number what it is unsure of."""
         unsure = is_word | (decisions.confidence < min(self._min_confidence, _UNSURE))
         unanswered = (decisions.confidence == 0) & ~is_word
@@ -153,11 +155,13 @@ class Decider:
         )
         return rows
 
-    def _veto(self, decisions: Decisions, places: "_Places", rows: Ints) -> None:
+    def _veto(self, decisions: Decisions, places: _Places, rows: Ints) -> None:
         if not len(rows):
             return
         asked = ([column[row] for row in rows.tolist()] for column in places)
-        verdicts = list(map(self._review.verdict, *asked, decisions.lemma[rows].tolist()))
+        verdicts = list(
+            map(self._review.verdict, *asked, decisions.lemma[rows].tolist(), strict=True)
+        )
         decisions.set(
             rows,
             leads=[verdict.leads for verdict in verdicts],

@@ -50,7 +50,7 @@ class Decisions:
     votes: pa.RecordBatch
 
     @classmethod
-    def unresolved(cls, mentions: Mentions) -> "Decisions":
+    def unresolved(cls, mentions: Mentions) -> Decisions:
         columns = {name: np.full(len(mentions), *blank) for name, blank in _BLANKS.items()}
         return cls(mentions, votes=pa.RecordBatch.from_pylist([], VOTES), **columns)
 
@@ -61,7 +61,7 @@ class Decisions:
         for name, values in columns.items():
             getattr(self, name)[rows] = values
 
-    def take(self, rows: Ints) -> "Decisions":
+    def take(self, rows: Ints) -> Decisions:
         place = np.full(len(self), -1)
         place[rows] = np.arange(len(rows))
         voter = place[self.votes["mention"].to_numpy()]
@@ -74,7 +74,7 @@ class Decisions:
             **columns,
         )
 
-    def merged(self, other: "Decisions") -> "Decisions":
+    def merged(self, other: Decisions) -> Decisions:
         """With other mentions of the batch, which have no votes, all in the order of the text."""
         if not len(other):
             return self

@@ -62,7 +62,7 @@ class Expander:
         )
 
     @classmethod
-    def load(cls, model: Locations = "pl", **options: Any) -> "Expander":
+    def load(cls, model: Locations = "pl", **options: Any) -> Expander:
         """Takes the arguments of `settings_of`."""
         return cls(settings_of(model, **options))
 

@@ -89,7 +89,9 @@ def _places(mentions: Mentions) -> Iterator[_Place]:
     around = np.column_stack([before_numbers(mentions)[0], mentions.neighbours(1, 2)])
     around[tokens.opens_line(around[:, 2]), 2:] = -1
     words = tokens.spellings(around.ravel()).to_pylist()
-    return map(_Place, mentions.short.to_pylist(), *(words[column::4] for column in range(4)))
+    return map(
+        _Place, mentions.short.to_pylist(), *(words[column::4] for column in range(4)), strict=True
+    )
 
 
 def _is_adjective(place: _Place, language: Language) -> bool:

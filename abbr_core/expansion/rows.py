@@ -20,7 +20,7 @@ def token_column(tokens: Tokens) -> pa.ListArray:
     return _lists(PLAIN_TOKENS, tokens.note_tokens, list(_spans_in_notes(tokens)))
 
 
-def expansion_rows(decisions: "Decisions", edits: "Edits") -> pa.RecordBatch:
+def expansion_rows(decisions: Decisions, edits: Edits) -> pa.RecordBatch:
     """One row a note, as `EXPANSION`."""
     mentions, tokens = edits.mentions, edits.mentions.tokens
     note_mentions = np.searchsorted(mentions.first, tokens.note_tokens)
@@ -57,7 +57,7 @@ def expansion_rows(decisions: "Decisions", edits: "Edits") -> pa.RecordBatch:
     return pa.record_batch(columns, EXPANSION)
 
 
-def _expanded_text(edits: "Edits") -> pa.StringArray:
+def _expanded_text(edits: Edits) -> pa.StringArray:
     changed = edits.mentions.take(edits.applied)
     tokens, count = changed.tokens, len(changed)
     if not count:
@@ -74,7 +74,7 @@ def _expanded_text(edits: "Edits") -> pa.StringArray:
 
 
 def _expanded_tokens(
-    edits: "Edits", index: Ints, start: Ints, end: Ints, expanded_start: Ints, expanded_end: Ints
+    edits: Edits, index: Ints, start: Ints, end: Ints, expanded_start: Ints, expanded_end: Ints
 ) -> pa.ListArray:
     """The other arguments are the applied mentions' own fields."""
     changed, written = edits.mentions.take(edits.applied), tokenize(edits.replacement)

@@ -90,7 +90,9 @@ class SiteDictionary:
         capitals = pc.and_(pc.utf8_is_upper(around), pc.greater(pc.utf8_length(around), 1))
         shouted = flags(capitals).reshape(-1, 2).any(axis=1)
         shouted |= mentions.tokens.opens_line(mentions.first)  # a heading, such as `PLAN:`
-        return np.fromiter(map(self._is_plain, shorts, cues.tolist(), shouted.tolist()), bool)
+        return np.fromiter(
+            map(self._is_plain, shorts, cues.tolist(), shouted.tolist(), strict=True), bool
+        )
 
     def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""

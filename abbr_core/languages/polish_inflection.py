@@ -65,7 +65,7 @@ def inflections(lemma: str) -> tuple[Inflection, ...]:
     stand_ins = [_stand_in(word) for word in words]
     known = [stand_in.word for stand_in in stand_ins]
     paradigm = {
-        tag: " ".join(map(_StandIn.restored, stand_ins, form.split()))
+        tag: " ".join(map(_StandIn.restored, stand_ins, form.split(), strict=False))
         for tag, form in (_of_word(known[0]) if len(words) == 1 else _of_phrase(known)).items()
     }
     tags: dict[str, list[str]] = {lemma: [] if lemma in paradigm.values() else ["fixed"]}

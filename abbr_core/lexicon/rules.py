@@ -107,11 +107,11 @@ class Rules:
                 return ruled._replace(form=inflection.form)
         return ruled
 
-    def with_rule(self, short: str, sense: str, to: str | None) -> "Rules":
+    def with_rule(self, short: str, sense: str, to: str | None) -> Rules:
         """With one more rule, which replaces any earlier one about that sense."""
         return self.with_rules([Rule("", short, sense, to)])
 
-    def with_rules(self, added: Iterable[Rule]) -> "Rules":
+    def with_rules(self, added: Iterable[Rule]) -> Rules:
         """A new rule whose name is empty or taken is given the next free `rule-N`."""
         rules = {rule.key: rule for rule in self.rules}
         taken = {"", *(rule.name for rule in self.rules)}
@@ -154,7 +154,7 @@ def parse_rules(text: str, source: str) -> Rules:
         raise UnabbrError(
             f"{source}, line {error.lineno}: not JSON ({error.msg}). {cure}"
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise UnabbrError(f"{source}: nested too deeply, or a number is too long. {cure}") from None
     version = document.get("format_version") if isinstance(document, dict) else None
     if isinstance(version, int):

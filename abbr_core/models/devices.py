@@ -9,13 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 
 from abbr_core.errors import UnabbrError
-
-Result = TypeVar("Result")
 
 
 def pick_device(wanted: str = "auto") -> torch.device:
@@ -71,7 +68,7 @@ class TokenBudget:
 
     tokens: int
 
-    def run(
+    def run[Result](
         self, lengths: Sequence[int], compute: Callable[[list[int]], Result]
     ) -> Iterator[tuple[list[int], Result]]:
         """Each batch's row numbers, with what `compute` made of them."""

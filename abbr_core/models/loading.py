@@ -132,7 +132,7 @@ class ModelSettings:
         members = [load_model(name, self.device) for name in names]
         return members[0] if len(members) == 1 else Vote(members, self.vote)
 
-    def pinned(self) -> "ModelSettings":
+    def pinned(self) -> ModelSettings:
         """With absolute folders, and hub names fixed to today's revision: the same everywhere."""
         return self.relocated({name: pinned_name(name) for name in self.names})
 
@@ -144,7 +144,7 @@ class ModelSettings:
         """Every other name that loading opens: required models, and base checkpoints."""
         return list(dict.fromkeys(need for name in self.names for need in _needs(name)))
 
-    def relocated(self, places: Mapping[str, str]) -> "ModelSettings":
+    def relocated(self, places: Mapping[str, str]) -> ModelSettings:
         """With some names replaced. A copy keeps its last path segment: provenance shows that."""
         return replace(
             self,

@@ -43,7 +43,7 @@ class Answers:
         form: pa.StringArray | Sequence[str | None],
         lemma: pa.StringArray | Sequence[str | None],
         confidence: Floats | Sequence[float],
-    ) -> "Answers":
+    ) -> Answers:
         """One model's answers, each of which is also its vote."""
         forms, lemmas = pa.array(form, pa.string()), pa.array(lemma, pa.string())
         scores = np.asarray(confidence, np.float32)

@@ -37,7 +37,7 @@ class ModelFolder:
     description: Mapping[str, Any]
 
     @classmethod
-    def open(cls, location: str | Path, name: str = "") -> "ModelFolder":
+    def open(cls, location: str | Path, name: str = "") -> ModelFolder:
         fs, root = locate(location)
         place = f"{str(location).rstrip('/')}/{DESCRIPTION}"
         try:

@@ -73,7 +73,7 @@ class Candidates:
         return hash_strings(pa.array(self.sense_key, pa.string()))
 
     @classmethod
-    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+    def joined(cls, parts: list[Candidates]) -> Candidates:
         columns = ([getattr(part, column.name) for part in parts] for column in fields(cls))
         return cls(*map(np.concatenate, columns))
 

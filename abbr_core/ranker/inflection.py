@@ -43,7 +43,7 @@ class FormQuestions:
     has_own: Bools
     form_of_tag: Ints
 
-    def take(self, which: Ints) -> "FormQuestions":
+    def take(self, which: Ints) -> FormQuestions:
         return FormQuestions(*(column[which] for column in vars(self).values()))
 
     def scores(self, network: Network) -> Array:
@@ -124,13 +124,17 @@ class Inflector:
         """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
         initials = mentions.tokens.initials(mentions.first).tolist()
         governed = lemmas.to_pylist(), *government_of(mentions, self.language), initials
-        return np.array(list(map(self.paradigms.after, *governed)), np.int8).reshape(-1, MAX_TAGS)
+        return np.array(list(map(self.paradigms.after, *governed, strict=True)), np.int8).reshape(
+            -1, MAX_TAGS
+        )
 
     def questions(
         self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints, form_of_tag: Ints
     ) -> FormQuestions:
         window, heads = window_of(mentions), head_readings(mentions, self.language)
-        agrees = np.array(list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads)), np.float32)
+        agrees = np.array(
+            list(map(self.paradigms.agreeing, lemmas.to_pylist(), heads, strict=True)), np.float32
+        )
         # A word with few readings, as a first name has, leaves little doubt.
         agrees[[len(readings) <= _FEW_READINGS for readings in heads]] *= 2.5
         own = local_features(window, heads) + mix(rows.astype(np.uint64))[:, None]

@@ -112,7 +112,7 @@ def form_probabilities(tag_scores: Floats, form_of_tag: Ints, width: int) -> Flo
     count = len(form_of_tag)
     row, tag = np.nonzero(form_of_tag >= 0)
     weights = np.exp(tag_scores[row, tag].clip(-60, 60))
-    mass = np.bincount(row * width + form_of_tag[row, tag], weights, count * width)
-    mass = mass.reshape(count, width)
+    cells = row * width + form_of_tag[row, tag]
+    mass = np.bincount(cells, weights, count * width).reshape(count, width)
     probabilities: Floats = mass / mass.sum(axis=1, keepdims=True)
     return probabilities

@@ -23,12 +23,12 @@ class Contexts:
     heads: Ints
 
     @classmethod
-    def of(cls, pieces: Mentions, language: Language) -> "Contexts":
+    def of(cls, pieces: Mentions, language: Language) -> Contexts:
         window, heads = window_of(pieces), head_readings(pieces, language)
         traits = np.array(list(map(traits_of, heads)))
         return cls(window, topic_of(pieces), local_features(window, heads), traits)
 
-    def take(self, which: Ints) -> "Contexts":
+    def take(self, which: Ints) -> Contexts:
         return Contexts(*(column[which] for column in vars(self).values()))
 
     def scores(

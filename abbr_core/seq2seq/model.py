@@ -126,7 +126,7 @@ class Seq2Seq:
     def questions(self, mentions: Mentions) -> Iterator[Question]:
         left, right = (side.to_pylist() for side in mentions.contexts(self.layout.context))
         shorts = (short[:_LONGEST_SHORT] for short in mentions.short.to_pylist())
-        return map(Question, left, shorts, right)
+        return map(Question, left, shorts, right, strict=True)
 
     def answers_from(self, mentions: Mentions, written: Sequence[tuple[str, float]]) -> Answers:
         forms: list[str | None] = []

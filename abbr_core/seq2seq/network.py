@@ -32,7 +32,7 @@ class Cache:
     padding: Tensor
     written: list[Tensor]
 
-    def take(self, rows: Tensor) -> "Cache":
+    def take(self, rows: Tensor) -> Cache:
         source = [states.index_select(1, rows) for states in self.source]
         written = [states.index_select(1, rows) for states in self.written]
         return Cache(source, self.padding[rows], written)

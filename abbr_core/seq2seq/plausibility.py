@@ -42,7 +42,7 @@ class Plausibility:
         if (form.lower(), lemma.lower()) in self._pairs:
             return True
         words, bases = form.lower().split(), lemma.lower().split()
-        return len(words) == len(bases) and all(map(self._inflects, words, bases))
+        return len(words) == len(bases) and all(map(self._inflects, words, bases, strict=True))
 
     def _inflects(self, word: str, base: str) -> bool:
         if word == base or any(i.form.lower() == word for i in self._language.inflections(base)):

@@ -26,7 +26,7 @@ class Spans:
     def __len__(self) -> int:
         return len(self.first)
 
-    def take(self, which: Ints | Bools) -> "Spans":
+    def take(self, which: Ints | Bools) -> Spans:
         return Spans(self.first[which], self.stop[which])
 
 
@@ -37,7 +37,7 @@ class Prose:
     tokens: Tokens
 
     @classmethod
-    def of(cls, texts: pa.StringArray | Sequence[str]) -> "Prose":
+    def of(cls, texts: pa.StringArray | Sequence[str]) -> Prose:
         return cls(tokenize(compose(pa.array(texts, pa.string()))))
 
     @cached_property

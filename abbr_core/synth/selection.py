@@ -66,7 +66,7 @@ def quotas(available: Ints, weights: Sequence[float] | None, limit: int | None) 
     wanted = np.minimum(_apportion(min(size, limit or size), shares), totals)
     used = available.copy()
     used[np.argmax((available.cumsum(axis=0) >= wanted).all(axis=1)) + 1 :] = 0
-    return np.stack(list(map(_apportion, wanted, used.T)), axis=1)
+    return np.stack(list(map(_apportion, wanted, used.T, strict=True)), axis=1)
 
 
 def within_quota(candidates: pa.Table, quota: Sequence[int]) -> pa.Table:

@@ -43,7 +43,9 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     earlier = _token_before(tokens, governor[rows])
     written = Mentions(tokens, governor[rows], governor[rows] + 1 + is_dotted[rows]).short
     pairs = tokens.spellings(earlier).to_pylist(), written.to_pylist()
-    numerals[rows] |= np.fromiter(map(language.governs_as, *pairs), np.int64, len(rows))
+    numerals[rows] |= np.fromiter(
+        map(language.governs_as, *pairs, strict=True), np.int64, len(rows)
+    )
 
     rows = np.flatnonzero(governs & (numerals & (Numeral.FEW | Numeral.MANY) != 0))
     following = tokens.spellings(mentions.take(rows).neighbours(0, 1)[:, 0])

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, offsets_of
 from abbr_core.text.tokens import Tokens, tokenize
 
-Strings: TypeAlias = pa.StringArray | Sequence[str]
+type Strings = pa.StringArray | Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,7 @@ class Mentions:
     stop: Ints
 
     @classmethod
-    def from_contexts(cls, left: Strings, short: Strings, right: Strings) -> "Mentions":
+    def from_contexts(cls, left: Strings, short: Strings, right: Strings) -> Mentions:
         """One mention in each note `left + short + right`. No `short` may be blank."""
         parts = [pa.array(part, pa.string()) for part in (left, short, right)]
         lengths = np.stack([pc.utf8_length(part).to_numpy() for part in parts], axis=1)
@@ -36,7 +35,7 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.first)
 
-    def take(self, which: Ints | Bools | slice) -> "Mentions":
+    def take(self, which: Ints | Bools | slice) -> Mentions:
         return Mentions(self.tokens, self.first[which], self.stop[which])
 
     @cached_property

@@ -32,7 +32,7 @@ def first_conjuncts(mentions: Mentions) -> Mentions:
         return mentions
     if tokens not in _KNOWN:
         names = pc.index_in(tokens.lower_types, pa.array(_LABELS)).fill_null(-1).to_numpy()
-        labels = np.flatnonzero((names >= 0).take(tokens.type_id))
+        labels: Ints = np.flatnonzero((names >= 0).take(tokens.type_id))
         _KNOWN[tokens] = labels, labels[_leaders(tokens, labels, names[tokens.type_id[labels]])]
     labels, leaders = _KNOWN[tokens]
     leaders = leaders[np.searchsorted(labels, mentions.first[rows])]

@@ -66,7 +66,11 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     discovery = settings.vectors or next(filter(folder.has_vectors, request.data), None)
     vectors = folder.read_vectors(discovery) if discovery else _learn_vectors(examples, request)
     answers = list(
-        map(_answer, *(examples[name].to_pylist() for name in ("short", "lemma", "form")))
+        map(
+            _answer,
+            *(examples[name].to_pylist() for name in ("short", "lemma", "form")),
+            strict=True,
+        )
     )
     listed = list(_listed(settings, discovery, {key for key, _, _ in answers}))
     inventory = _inventory([*answers, *listed], vectors, settings, request.language)

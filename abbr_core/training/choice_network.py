@@ -18,7 +18,7 @@ class Lessons(NamedTuple):
     right: Bools
 
     @classmethod
-    def joined(cls, parts: Sequence["Lessons"]) -> "Lessons":
+    def joined(cls, parts: Sequence[Lessons]) -> Lessons:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

@@ -5,15 +5,13 @@ import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
 from abbr_core.errors import UnabbrError
 from abbr_core.models.storage import check_output
 from abbr_core.training.examples import is_mined, read_examples, stream_examples
-
-Settings = TypeVar("Settings")
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -33,7 +31,7 @@ class TrainRequest:
     encoding: str | None = None
     """Of sheets and TSV files, if not UTF-8."""
 
-    def settings(self, defaults: Settings) -> Settings:
+    def settings[Settings](self, defaults: Settings) -> Settings:
         """`defaults`, a kind's frozen dataclass, with `options` applied.
 
         A field is a bool, int, float, str or Literal, perhaps optional, or a tuple of one of those,
@@ -87,6 +85,6 @@ def _parse(text: str, hint: Any) -> Any:
         return None if text.lower() in ("", "none") else _parse(text, choices[0])
     try:
         return _BOOLEANS[text.lower()] if hint is bool else hint(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         wanted = {bool: "true or false", int: "a whole number"}.get(hint, "a number")
         raise ValueError(wanted) from None

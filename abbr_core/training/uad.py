@@ -71,7 +71,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     log.info("Learning word vectors")
     learned = train_word_vectors(sentences, settings, request.seed, keep=corpus.tokens)
     inventory = corpus.examples.inventory()
-    keys = list(map(sense_key, inventory.short, inventory.sense))
+    keys = list(map(sense_key, inventory.short, inventory.sense, strict=True))
     vectors = learned.context_vectors[[learned.index[_token_of(key)] for key in keys]]
     space = SenseSpace(inventory, unit_rows(vectors), settings.prior)
     words = _words_of(learned, corpus.tokens)

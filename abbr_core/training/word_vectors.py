@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,14 @@ class WordVectors:
         return {word: row for row, word in enumerate(self.words)}
 
 
+def check_gensim() -> None:
+    if not find_spec("gensim"):
+        raise UnabbrError(
+            "Learning word vectors needs gensim. In a clone of unabbr, with a C++ compiler at "
+            "hand, run: pip install '.[vectors]'"
+        )
+
+
 def train_word_vectors(
     sentences: Iterable[Sequence[str]],
     settings: Word2VecSettings,
@@ -54,6 +63,7 @@ def train_word_vectors(
 
     The words in `keep` get a vector however rare they are; it may fill as `sentences` is read.
     """
+    check_gensim()
     from gensim.models import Word2Vec
     from gensim.utils import RULE_DEFAULT, RULE_KEEP
 
@@ -65,7 +75,7 @@ def train_word_vectors(
         negative=settings.negative,
         sample=settings.sample,
         max_final_vocab=settings.max_words,
-        workers=settings.threads or os.cpu_count(),
+        workers=settings.threads or os.process_cpu_count(),
         seed=seed % 2**32,
         hashfxn=lambda word: zlib.crc32(word.encode()),
     )

@@ -64,7 +64,7 @@ spec:
       securityContext: {runAsNonRoot: true, runAsUser: 9999, runAsGroup: 9999}
       containers:
         - name: jobmanager
-          image: flink:1.20.3-java17
+          image: flink:2.1.3-java21
           args: [jobmanager]
           envFrom:
             - configMapRef: {name: flink}
@@ -91,7 +91,7 @@ spec:
       securityContext: {runAsNonRoot: true, runAsUser: 9999, runAsGroup: 9999}
       containers:
         - name: taskmanager
-          image: flink:1.20.3-java17
+          image: flink:2.1.3-java21
           args: [taskmanager]
           envFrom:
             - configMapRef: {name: flink}

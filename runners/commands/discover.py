@@ -61,6 +61,7 @@ def discover(
     from abbr_core.discovery.job import DiscoverJob
     from abbr_core.discovery.sheet import read_labels, sheets_in
     from abbr_core.models.loading import ModelSettings
+    from abbr_core.training.word_vectors import check_gensim
 
     settings = Discovery(**options)
     if settings.cluster_rows[0] > settings.cluster_rows[1]:
@@ -68,6 +69,8 @@ def discover(
     if vectors:
         check_vectors(vectors)
         vectors = str(Path(vectors).absolute()) if is_local(vectors) else vectors
+    elif invocation.runner == "local":
+        check_gensim()  # now, and not once the whole corpus has been read
     # Whoever names a short form wants it asked about, whatever the bundled model believes.
     models = models or (() if settings.abbreviations else (settings.language,))
     tried = ModelSettings(models).pinned() if models else None

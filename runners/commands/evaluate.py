@@ -33,7 +33,7 @@ def evaluate(
     files: tuple[str, ...],
     baseline: tuple[str, ...],
     curves: str | None,
-    models: "ModelSettings",
+    models: ModelSettings,
     folds: int | None,
     loose: bool,
     as_json: bool,
@@ -79,8 +79,8 @@ def evaluate(
 
 
 def _most_frequent(
-    data: tuple[str, ...], gold: str, expected: "Pairs", loose: bool, encoding: str | None
-) -> "Scores":
+    data: tuple[str, ...], gold: str, expected: Pairs, loose: bool, encoding: str | None
+) -> Scores:
     from abbr_core.evaluation.poleval import read_questions
     from abbr_core.evaluation.predict import labels_of
     from abbr_core.evaluation.scores import most_frequent, score
@@ -94,9 +94,9 @@ def _most_frequent(
 
 
 def _draw_curves(
-    questions: list["Question"],
-    expected: "Pairs",
-    models: "ModelSettings",
+    questions: list[Question],
+    expected: Pairs,
+    models: ModelSettings,
     svg: str,
     loose: bool,
     as_json: bool,

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--rules", metavar="FILE", help="Corrections from `explore`, which outrank all else.")
 def expand(
     invocation: Invocation,
-    models: "ModelSettings",
+    models: ModelSettings,
     min_confidence: float | None,
     dictionaries: tuple[str, ...],
     rules: str | None,

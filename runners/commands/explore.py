@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("-o", "--output", metavar="MODEL", help="The folder for --apply.")
 def explore(
-    model: str, rules: str | None, port: int, method: "Method | None", output: str | None
+    model: str, rules: str | None, port: int, method: Method | None, output: str | None
 ) -> None:
     """Find the senses that a uad model confuses, and correct them with rules."""
     from abbr_core.acronyms.exploration import Exploration

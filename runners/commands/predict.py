@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @encoding_option
 @model_options
 def predict(
-    questions: str, output: str, label_style: bool, encoding: str | None, models: "ModelSettings"
+    questions: str, output: str, label_style: bool, encoding: str | None, models: ModelSettings
 ) -> None:
     """Answer a PolEval file: the best form and lemma for each line."""
     from abbr_core.evaluation import poleval

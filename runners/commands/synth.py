@@ -137,7 +137,7 @@ def synth(invocation: Invocation, /, **options: Any) -> None:
 
 def _teacher(
     methods: tuple[str, ...], names: tuple[str, ...], language: str
-) -> "ModelSettings | None":
+) -> ModelSettings | None:
     from abbr_core.models.loading import ModelSettings
 
     if bool(names) != ("teacher" in methods):
@@ -149,7 +149,7 @@ def _teacher(
 
 def _materials(
     methods: tuple[str, ...], options: dict[str, Any], encoding: str | None
-) -> "Materials":
+) -> Materials:
     from abbr_core.synth.base_forms import check_language
     from abbr_core.synth.generator import Materials
     from abbr_core.synth.side_files import read_excluded, read_senses

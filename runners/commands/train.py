@@ -50,7 +50,7 @@ def request_of(
     assignments: tuple[str, ...],
     language: str | None,
     **choices: Any,
-) -> "TrainRequest":
+) -> TrainRequest:
     """Also sends the trainers' progress to the terminal."""
     from abbr_core.training.examples import language_of
     from abbr_core.training.request import TrainRequest

@@ -101,7 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._read()
         except UnabbrError as error:
             self._send_json({"error": str(error)}, HTTPStatus.BAD_REQUEST)
-        except (ValueError, KeyError, OverflowError, RecursionError):
+        except ValueError, KeyError, OverflowError, RecursionError:
             self._send_json({"error": "The request is malformed."}, HTTPStatus.BAD_REQUEST)
 
     def _is_our_page(self, writing: bool) -> bool:

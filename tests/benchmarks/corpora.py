@@ -6,9 +6,8 @@ import itertools
 import json
 import lzma
 import shutil
+from compression import zstd
 from pathlib import Path
-
-from backports import zstd
 
 TEXTS = {
     "news": "pl/news-leads.jsonl.zst",

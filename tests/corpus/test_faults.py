@@ -81,14 +81,16 @@ def test_stopped_at_every_write(fault, reprocess, store, write_notes):
     first = options(old)
     run_job(TokenizeJob(), first)
     Path(first.inputs[-1]).unlink()
-    before, second = dict(store.store), options(new, reprocess=reprocess)
+    before, second = store.cat(store.find("/out")), options(new, reprocess=reprocess)
     expected = sorted(["gone", *itertools.chain(*new.values())])
     for writes in itertools.count():
-        FlakyStore.store, FlakyStore.writes, FlakyStore.fault = dict(before), writes, fault
+        store.store.clear()
+        store.pipe(before)
+        FlakyStore.writes, FlakyStore.fault = writes, fault
         try:
             run_job(TokenizeJob(), second)
             break
-        except (Crash, UnabbrError):
+        except Crash, UnabbrError:
             FlakyStore.writes = None
         seen = texts(store)
         for name in ("big", "small"):

@@ -7,11 +7,11 @@ import io
 import json
 import lzma
 import unicodedata
+from compression import zstd
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from backports import zstd
 
 from abbr_core.errors import UnabbrError
 

@@ -57,3 +57,8 @@ def test_expand_runs_from_a_clean_install(route, wheel, environment, write_notes
 
     assert out.rows("expanded_text") == ["Lek podano między innymi w 2020 roku dzieciom."] * 40
     assert (out.path / "_report.html").exists()
+
+    discover = [environment / "bin/unabbr", "discover", notes, "-o", tmp_path / "found"]
+    refused = subprocess.run(discover, capture_output=True, text=True, check=False, env=isolated)
+    assert refused.returncode == 1
+    assert "pip install '.[vectors]'" in refused.stderr

@@ -30,14 +30,15 @@ def test_beam_counters_carry_the_counts(write_notes, out):
     assert out.succeeded
 
 
+@dataclass(frozen=True)
+class Broken(TokenizeJob):
+    surname: str = "Kowalski"
+
+    def load(self):
+        raise KeyError(self.surname)
+
+
 def test_an_unexpected_error_does_not_quote_its_data(write_notes, out):
-    @dataclass(frozen=True)
-    class Broken(TokenizeJob):
-        surname: str = "Kowalski"
-
-        def load(self):
-            raise KeyError(self.surname)
-
     with pytest.raises(RuntimeError) as caught:
         run_on_beam(Broken(), write_notes("a.jsonl", 1), out)
     assert user_message(str(caught.value)).startswith("The job raised KeyError")

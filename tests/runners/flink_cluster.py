@@ -80,7 +80,7 @@ class FlinkCluster:
 
     def _java(self, main_class):
         # Flink alone, as on a real cluster: Beam arrives with the job.
-        flink = ["flink-*", "slf4j-*", "commons-*", "kryo-*", "chill-*", "minlog-*", "objenesis-*"]
+        flink = ["flink-*", "slf4j-*", "commons-*", "kryo-*", "minlog-*", "objenesis-*"]
         flink += ["snappy-*", "lz4-*", "snakeyaml-engine-*", "javassist-*", "async-profiler-*"]
         jars = [str(jar) for name in flink for jar in (FLINK_JAR.parent / "lib").glob(name)]
         opened = ["java.lang", "java.net", "java.io", "java.nio", "java.util", "java.time"]

@@ -62,7 +62,7 @@ class JsonLines(TextFormat):
         paths: Paths = json.loads(block.context)
         try:
             return self._all_at_once(block, paths)
-        except (_BadRecord, pa.ArrowInvalid):
+        except _BadRecord, pa.ArrowInvalid:
             return self._line_by_line(block, paths)
 
     def _all_at_once(self, block: Block, paths: Paths) -> Records:
@@ -118,7 +118,7 @@ class JsonLines(TextFormat):
             try:
                 kind = pa.string() if name == TEXT or name in as_text else None
                 columns[name] = pa.array([row[name] for row in rows], kind)
-            except (pa.ArrowException, OverflowError):
+            except pa.ArrowException, OverflowError:
                 raise type_clash(block.uri, name, "values of several types") from None
         text, ids = columns.pop(TEXT), columns.pop(ID)
         return Records(np.array(positions, np.int64), text, ids, columns, rejects)

@@ -44,7 +44,9 @@ class Lesson:
 def targets_of(examples: pa.Table, language: Language) -> list[Target]:
     """The examples' pieces, cut and labelled as the ranker's are."""
     labelled, _ = learn_senses(examples, language, LearntSenses([]))
-    return list(map(Target, questions_of(labelled.pieces), map(tuple, labelled.labels)))
+    return list(
+        map(Target, questions_of(labelled.pieces), map(tuple, labelled.labels), strict=True)
+    )
 
 
 def choose_rows(batches: Iterable[pa.RecordBatch], taught: Counter[str], wanted: int) -> pa.Table:

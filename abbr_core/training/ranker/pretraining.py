@@ -44,7 +44,7 @@ class Lesson:
     form: Ints
     """An index into the lemma's forms; -1 where it teaches no inflection."""
 
-    def take(self, rows: slice) -> "Lesson":
+    def take(self, rows: slice) -> Lesson:
         return Lesson(*(column[rows] for column in vars(self).values()))
 
     def losses(self, network: Network) -> tuple[Tensor, Tensor]:
