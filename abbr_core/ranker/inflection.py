@@ -124,9 +124,8 @@ class Inflector:
         """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
         initials = mentions.tokens.initials(mentions.first).tolist()
         governed = lemmas.to_pylist(), *government_of(mentions, self.language), initials
-        return np.array(list(map(self.paradigms.after, *governed, strict=True)), np.int8).reshape(
-            -1, MAX_TAGS
-        )
+        possible = list(map(self.paradigms.after, *governed, strict=True))
+        return np.array(possible, np.int8).reshape(-1, MAX_TAGS)
 
     def questions(
         self, mentions: Mentions, lemmas: pa.StringArray, rows: Ints, form_of_tag: Ints

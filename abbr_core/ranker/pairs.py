@@ -83,9 +83,8 @@ def pairs_of(pieces: Mentions, inventory: Inventory, prune: bool = True) -> Pair
     cues = cues_of(pieces, inventory.language)
     clinical = clinical_notes(pieces.tokens, inventory.language)[pieces.note].astype(np.int64)
     settling = np.array(list(map(inventory.settled_by, spellings)))[which, clinical] & cues * prune
-    groups = list(
-        map(inventory.of, spellings, (np.bincount(which, settling == 0) > 0).tolist(), strict=True)
-    )
+    is_open = np.bincount(which, settling == 0) > 0
+    groups = list(map(inventory.of, spellings, is_open.tolist(), strict=True))
     known, offsets = Candidates.joined(groups), offsets_of(np.array([len(g) for g in groups]))
     # The lexicon's senses come first, so a settled piece need not look past the last of them.
     listed = np.where(known.settled_by.any(axis=1), np.arange(len(known)) + 1, 0)
