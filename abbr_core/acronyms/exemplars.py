@@ -11,20 +11,26 @@ from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from abbr_core.acronyms.bags import counted, row_lengths, types_in_notes
 from abbr_core.acronyms.inventory import Candidates
-from abbr_core.arrays import Floats, Ints, offsets_of
+from abbr_core.arrays import Floats, Ints, flags, offsets_of
 from abbr_core.corpus.hashing import hash_strings, mix
-from abbr_core.text.tokens import SYMBOL, Tokens
+from abbr_core.languages import get_language
+from abbr_core.text.tokens import WORD, Tokens
 
 PHRASE_BITS = 21
 
 
-def phrase_counts(tokens: Tokens, notes: Ints) -> sparse.csr_array:
-    """A row for each of `notes`: its words and its pairs of words, hashed."""
-    type_id, row = types_in_notes(tokens, notes, tokens.kind != SYMBOL)
+def phrase_counts(tokens: Tokens, notes: Ints, language: str) -> sparse.csr_array:
+    """A row for each of `notes`: its content words, alone and in pairs, hashed."""
+    function_words = pa.array(list(get_language(language).function_words))
+    is_content = ~flags(pc.is_in(tokens.lower_types, function_words))
+    wanted = (tokens.kind == WORD) & is_content.take(tokens.type_id)
+    type_id, row = types_in_notes(tokens, notes, wanted)
     words = hash_strings(tokens.lower_types).take(type_id)
     same_note = row[1:] == row[:-1]
     pairs = mix(words[:-1] * np.uint64(3) + words[1:])[same_note]
@@ -43,7 +49,7 @@ def weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
 @dataclass(frozen=True, eq=False)
 class Exemplars:
     phrases: sparse.csr_array
-    """A row for each note, none empty, in the order of their senses."""
+    """A row for each note, in the order of their senses."""
     per_sense: Ints
     """How many notes each sense has there: none if its acronym has no other sense."""
     ridge: Floats

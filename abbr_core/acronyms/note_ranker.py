@@ -34,7 +34,7 @@ from abbr_core.arrays import Bools, Floats, Ints, unit_rows
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import tokenize
+from abbr_core.text.tokens import NUMBER, tokenize
 
 KIND = "note-ranker"
 WEIGHTS_FILE = "weights.safetensors"
@@ -167,7 +167,7 @@ class NoteRanker:
         notes, note = np.unique(asked.note, return_inverse=True)
         words = note_bags(asked.tokens, hashes, notes).over(self.words)
         neighbours = neighbour_bags(asked, hashes).over(self.neighbours)
-        phrases = weighted(phrase_counts(asked.tokens, notes), self.phrase_idf)
+        phrases = weighted(phrase_counts(asked.tokens, notes, self.language), self.phrase_idf)
         spelling = np.zeros(len(notes))
         matters = np.unique(note[candidates.owner[self.profiles.spelling[candidates.sense] != 0]])
         spelling[matters] = britishness(asked.tokens, notes[matters])
@@ -180,11 +180,11 @@ class NoteRanker:
         found = name_share > 0.9
         which = np.flatnonzero(found)
         names = tokenize([self.inventory.sense[row] for row in candidates.sense[which].tolist()])
-        phrases = phrase_counts(names, np.arange(len(which)))
-        if phrases.nnz:
-            notes = contexts.note[candidates.owner[which]]
-            found[which] = holds_all(contexts.phrases, notes, phrases)
-            found[which] &= np.diff(phrases.indptr) > 1
+        phrases = phrase_counts(names, np.arange(len(which)), self.language)
+        found[which] = holds_all(contexts.phrases, contexts.note[candidates.owner[which]], phrases)
+        # Phrases hold no numbers, so they could not tell `type 1` from `type 2`.
+        numbers = names.count_by_note(np.flatnonzero(names.kind == NUMBER))
+        found[which] &= (np.diff(phrases.indptr) > 1) & (numbers == 0)
         return found
 
 

@@ -73,7 +73,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
         hashes = type_hashes(mentions.tokens, language)
         word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
         near_bags.append(neighbour_bags(mentions, hashes))
-        phrase_bags.append(phrase_counts(mentions.tokens, mentions.note))
+        phrase_bags.append(phrase_counts(mentions.tokens, mentions.note, language))
         spelling.append(britishness(mentions.tokens, mentions.note))
         labels += zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True)
         sources.append(hash_strings(batch["source_id"], request.seed))

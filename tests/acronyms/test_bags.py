@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from abbr_core.acronyms.bags import counted, row_dots
+from abbr_core.acronyms.bags import counted, holds_all, row_dots, row_lengths
 
 
 @pytest.mark.parametrize("width", [1, 50, 400_000, 1 << 21])
@@ -25,3 +25,14 @@ def test_counts_reach_the_last_cell_of_any_shape(shape):
         np.array([last_row, 0, last_row]), np.array([last_column, 0, last_column]), shape
     )
     assert (counts[0, 0], counts[last_row, last_column], counts.sum()) == (1, 2, 3)
+
+
+@pytest.mark.parametrize("cells", [0, 5, 40])
+def test_containment_and_lengths_are_those_of_the_dense_rows(cells):
+    random = np.random.default_rng(cells)
+    whole, parts = (counted(*random.integers(9, size=(2, n)), (9, 9)) for n in (cells, cells // 3))
+    rows, dense = random.integers(9, size=9), whole.toarray()
+    expected = ((dense[rows] > 0) | (parts.toarray() == 0)).all(axis=1)
+    assert holds_all(whole, rows, parts).tolist() == expected.tolist()
+    lengths = np.linalg.norm(dense, axis=1)[whole.nonzero()[0]]
+    assert row_lengths(whole.data, whole.indptr) == pytest.approx(lengths)
