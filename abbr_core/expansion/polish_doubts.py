@@ -36,8 +36,12 @@ _TOPICS = {
 }
 """For each pattern of lemmas, the words of which its note has some."""
 _OFF_TOPIC = "the note is on another subject"
+_TESTIMONY, _TESTIMONY_REACH = "zezna|przesłucha", 60
+_TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
+_REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
 _LONGEST_TIME = 72
 _USUAL_CASE = 0.1
+_FINITE = ("fin", "praet")
 
 
 class _Place(NamedTuple):
@@ -71,6 +75,8 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
     for pattern, topic in _TOPICS.items():
         if len(rows := rows_of(pattern)):
             yield rows[_are_off_topic(decisions.mentions.take(rows), topic)], _OFF_TOPIC
+    if len(rows := rows_of("święty")):
+        yield rows[_are_in_testimony(decisions.mentions.take(rows))], "it may be a witness"
     if len(rows := rows_of("|".join(LIFE_DATES))):
         persons = persons_of(decisions.mentions.take(rows), language)
         yield rows[[not tags for tags in persons]], "nothing shows the person's gender"
@@ -82,6 +88,12 @@ def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
     on_topic = pc.match_substring_regex(mentions.tokens.notes.take(notes), topic, ignore_case=True)
     is_bare = pc.match_substring_regex(mentions.short, r"^[^.\s]{2,3}\.?$")
     return flags(is_bare) & before_numbers(mentions)[1] & ~flags(on_topic)[which]
+
+
+def _are_in_testimony(mentions: Mentions) -> Bools:
+    """`Św. Anna Lis zeznała`"""
+    around = pc.binary_join_element_wise(*mentions.contexts(_TESTIMONY_REACH), " ")
+    return flags(pc.match_substring_regex(around, _TESTIMONY, ignore_case=True))
 
 
 def _places(mentions: Mentions) -> Iterator[_Place]:
@@ -137,7 +149,7 @@ def _names_nothing(place: _Place, language: Language) -> bool:
     leads_to_name = place.beyond in (".", "-") or place.beyond[:1].isupper()
     if place.following.isalnum() and not (place.following[0].isupper() or leads_to_name):
         return True
-    return language.part_of_speech(place.last) in ("fin", "praet", "imps", "impt", "inf", "part")
+    return language.part_of_speech(place.last) in (*_FINITE, "imps", "impt", "inf", "part")
 
 
 def _may_be_hive(place: _Place, language: Language) -> bool:
@@ -157,9 +169,9 @@ def _may_be_grams(place: _Place, language: Language) -> bool:
 
 
 def _is_no_saint(place: _Place, language: Language) -> bool:
-    """`II wojna św.` is the world's, and `zeznania św. Kowalskiego` are a witness's."""
+    """`II wojna św.` is the world's, and `św. Kowalski` is a witness."""
     before, after = (language.lemma(word) for word in (place.last.lower(), place.following))
-    is_witness = before == "zeznanie" or (after.istitle() and bool(GENDERED_SURNAME.search(after)))
+    is_witness = after.istitle() and bool(GENDERED_SURNAME.search(after))
     return is_witness or before in _OF_THE_WORLD
 
 
@@ -187,6 +199,30 @@ def _may_be_road(place: _Place, language: Language) -> bool:
     return place.short.endswith(".") and is_described
 
 
+def _may_be_prince(place: _Place, language: Language) -> bool:
+    """`wielki ks. litewski` and `ks. Władysław II`"""
+    is_numbered = place.following.istitle() and bool(_REGNAL_NUMBER.fullmatch(place.beyond))
+    return is_numbered or language.lemma(place.last.lower()) == "wielki"
+
+
+def _may_be_plaintiff(place: _Place, language: Language) -> bool:
+    """`Pow. wniósł o`: a county would have a name."""
+    return place.following.islower() and language.part_of_speech(place.following) in _FINITE
+
+
+def _may_be_symbol(place: _Place, language: Language) -> bool:
+    """`wskaźnika Ww.`: within a sentence, an adjective has no capital."""
+    return place.short.istitle() and place.last.islower()
+
+
+def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
+    """`tzw. lex Tusk` and `tzw. adblocki`: an unknown word shows no gender, number or case."""
+    if place.following.isdigit():
+        return place.beyond != "."  # which makes it an ordinal
+    word = place.following if place.following.isalpha() else place.beyond
+    return not (language.tags(word) or _TELLING_ENDING.search(word))
+
+
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
@@ -200,5 +236,9 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_rank, "sztuka", "it may be part of a rank"),
     (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
     (_may_be_road, "doktor", "it may be a road"),
+    (_may_be_prince, "ksiądz", "it may be a prince"),
+    (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
+    (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
+    (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

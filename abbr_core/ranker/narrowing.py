@@ -11,7 +11,13 @@ import numpy as np
 
 from abbr_core.arrays import Ints
 from abbr_core.languages.morfeusz import analyse
-from abbr_core.languages.polish_agreement import KIN, LANGUAGES, LIFE_DATES, TITLE_ADJECTIVES
+from abbr_core.languages.polish_agreement import (
+    KIN,
+    LANGUAGES,
+    LIFE_DATES,
+    TIME_NOUNS,
+    TITLE_ADJECTIVES,
+)
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import agreement_tags, is_noun, is_personal_noun
 from abbr_core.ranker.paradigms import Paradigms
@@ -20,6 +26,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.persons import persons_of
 
 _REACH = 5
+_HOLY = frozenset({"chrzest", "duch", "komunia", "msza", "ojciec", "pismo", "trójca", "ziemia"})
 _WOMENS_SURNAMES = tuple(stem + end for stem in ("sk", "ck", "dzk") for end in ("a", "iej", "ą"))
 
 
@@ -65,8 +72,9 @@ def _agrees_with(
 ) -> frozenset[str]:
     """The readings of the word that it describes; empty if unknown."""
     if lemma.endswith("ć"):
-        described = _subject_matter(leftwards, language)
-        return agreement_tags(described, language) if described else frozenset()
+        return _subject_tags(leftwards, language)
+    if lemma == "święty" and _is_holy(leftwards[0], head, language):
+        return agreement_tags(leftwards[0].lower(), language)
     if lemma in TITLE_ADJECTIVES:
         return _as_a_woman(head, bool(second), language)
     # `p.` is also how a man is addressed, which his surname does not show.
@@ -74,19 +82,34 @@ def _agrees_with(
     return _as_a_man(head, language) if is_title else frozenset()
 
 
+def _is_holy(previous: str, head: str, language: Language) -> bool:
+    """`w Piśmie św.` and `Ojciec św.`, but not `ojciec św. Teresy`."""
+    return language.lemma(previous.lower()) in _HOLY and not language.is_first_name(head)
+
+
+def _subject_tags(leftwards: list[str], language: Language) -> frozenset[str]:
+    """After another noun, the subject matter is a genitive: `projekt ustawy dot.`."""
+    if not (described := _subject_matter(leftwards, language)):
+        return frozenset()
+    tags, earlier = agreement_tags(described, language), leftwards[leftwards.index(described) + 1 :]
+    owner = earlier[0] if earlier else ""
+    is_dependent = _is_thing(owner, language) and language.lemma(owner) not in TIME_NOUNS
+    return frozenset(tag for tag in tags if is_dependent and ":gen:" in tag) or tags
+
+
 def _subject_matter(leftwards: list[str], language: Language) -> str:
     """The nearest noun that names a thing: `słowach` in `po słowach premiera RP dot.`."""
     phrase = takewhile(lambda w: _is_nominal(w, language), leftwards[leftwards[0] == "," :])
-    things = [
-        word
-        for word in phrase
-        if not word.isupper()
-        and is_noun(word, language)
-        and (lemma := language.lemma(word)).islower()
-        and "subst:sg:nom:m1" not in language.tags(lemma)
-    ]
+    things = [word for word in phrase if _is_thing(word, language)]
     # Of a name such as `Rozporządzenie Rady`, the first word is the head.
     return next(filter(str.islower, things), things[-1] if things else "")
+
+
+def _is_thing(word: str, language: Language) -> bool:
+    if word.isupper() or word in language.function_words or not is_noun(word, language):
+        return False
+    lemma = language.lemma(word)
+    return lemma.islower() and "subst:sg:nom:m1" not in language.tags(lemma)
 
 
 def _is_nominal(word: str, language: Language) -> bool:

@@ -94,6 +94,8 @@ Anna Nowak, ur. 3 maja 1960 | Anna Nowak, urodzona 3 maja 1960
 Sowski (ur. 1 maja w Łodzi, zm. 2 maja) | Sowski (urodzony 1 maja w Łodzi, zmarły 2 maja)
 Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
 Burza po słowach premiera RP dot. cen. | Burza po słowach premiera RP dotyczących cen.
+Rząd przyjął projekt ustawy dot. paliw. | Rząd przyjął projekt ustawy dotyczącej paliw.
+Przecież w Piśmie św. jest to napisane. | Przecież w Piśmie świętym jest to napisane.
 Tęcza Sześć (ang. Rainbow Six) | Tęcza Sześć (angielski Rainbow Six)
 Ma udziały w sp. z o.o. od roku. | Ma udziały w spółce z ograniczoną odpowiedzialnością od roku.
 Wrócił po 15 min. do domu. | Wrócił po 15 minutach do domu.
@@ -237,6 +239,11 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Paczka 250 gr kosztuje mało.", "gr", "grams"),
         ("Po I wojnie św. odbudowano kościół.", "św.", "world"),
         ("Zeznania św. Kowalskiego są spójne.", "św.", "witness"),
+        ("Św. Anna Lis zeznała, że go widziała.", "Św.", "witness"),
+        ("W 1138 roku ks. Władysław II objął tron.", "ks.", "prince"),
+        ("Pow. wniósł o zwrot kosztów.", "Pow.", "plaintiff"),
+        ("Są to programy blokujące reklamy, tzw. adblocki.", "tzw.", "gender"),
+        ("Dochody są niższe od wskaźnika Ww.\nKwotę oblicza się raz.", "Ww.", "symbol"),
         ("Walczyła tam 10 Bryg. Kawalerii.", "Bryg.", "unit"),
         ("Jedź dr. krajową na północ.", "dr.", "road"),
         ("Lekcja odbędzie się w s. 12 dla chętnych.", "s.", "room"),
