@@ -103,7 +103,9 @@ def find_sites(tokens: Tokens) -> Sites:
     first_slash = _next(symbols[characters == ord("/")], inside, closer)
 
     cut, plain = first_cut < closer, np.ones(len(opener), bool)
-    wordy, listed = first_cut - inside > 1, first_cut < clause_end
+    listed = first_cut < clause_end
+    # A note's first word has none before it, and a site proposed twice would halve its chance.
+    wordy = (first_cut - inside > 1) & (words_before < word_before)
     proposals = [
         (~cut, Layout.SHORT_IN_BRACKETS, inside, closer, note_first, opener),
         (cut, Layout.SHORT_OPENS_BRACKETS, inside, first_cut, note_first, opener),

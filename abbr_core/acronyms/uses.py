@@ -138,7 +138,7 @@ def within_definitions(definitions: Definitions, first: Ints, stop: Ints) -> Boo
 
 
 def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
-    """Whether the text on one side makes a longer name of it: `IL6`, `RT-PCR`, but not `IL-6`."""
+    """Whether the text on one side makes a longer name: `IL6`, `RT-PCR`, `MS/MS`; not `IL-6`."""
     near, far = (np.clip(edge + step * side, 0, len(tokens) - 1) for step in (1, 2))
     touches = tokens.glued[edge + (side > 0)]
     bridged = begins_with(_HYPHENS, tokens, near) & tokens.glued[near + (side > 0)]
@@ -148,6 +148,7 @@ def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
     code = capital & (brief | (tokens.code_points[tokens.end[far] - 1] <= ord("Z")))
     code |= brief & (side < 0)
     direct = (tokens.kind[near] != SYMBOL) | begins_with(_JOINERS, tokens, near)
+    direct |= begins_with("/", tokens, near) & (tokens.type_id[far] == tokens.type_id[edge])
     return touches & (direct | (bridged & code))  # type: ignore[no-any-return]
 
 

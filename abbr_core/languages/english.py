@@ -51,6 +51,7 @@ MEASURE = re.compile(
 )
 _VOWEL = re.compile("[aeiouy]")
 _HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|per|to|with) .*)?)", re.DOTALL)
+_ACRONYMS = re.compile("[A-Z]{2}s$")
 _IRREGULAR_PLURALS = {
     "bacterium": "bacteria", "child": "children", "criterion": "criteria", "foot": "feet",
     "index": "indices", "locus": "loci", "man": "men", "matrix": "matrices", "medium": "media",
@@ -159,6 +160,8 @@ def singular(phrase: str) -> str:
 def singular_word(word: str) -> str:
     if word in _IRREGULAR_SINGULARS:
         return _IRREGULAR_SINGULARS[word]
+    if _ACRONYMS.search(word):
+        return word[:-1]
     if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is", "diabetes")):
         return word
     if word.endswith(("yses", "theses", "gnoses", "stoses", "roses")):

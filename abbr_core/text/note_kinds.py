@@ -77,9 +77,10 @@ def foreign_notes(tokens: Tokens, language: Language) -> Bools:
     """Notes that are plainly in another language; one that gives no sign either way is not."""
     grammar, is_ours = _signs(language)
     place = pc.index_in(tokens.lower_types, grammar).fill_null(-1).to_numpy()
-    own_signs, other_signs = (
-        _count(tokens, np.append(side, False)[place]) for side in (is_ours, ~is_ours)
-    )
+    ours, theirs = (np.append(side, False)[place] for side in (is_ours, ~is_ours))
+    # The `IL` of `IL-6` is no Italian.
+    theirs[theirs] = ~flags(pc.match_substring_regex(tokens.types.filter(theirs), "^[A-Z]{2}$"))
+    own_signs, other_signs = _count(tokens, ours), _count(tokens, theirs)
     words = tokens.word_counts
     # Letters are slower to look at, and most notes have shown their language already.
     unsure = np.flatnonzero(own_signs < _PLAINLY_OURS * words)

@@ -28,6 +28,7 @@ def written(text, language="en"):
     [
         ("We took the body mass index (BMI) twice.", "BMI", "body mass index"),
         ("We took the BMI (body mass index) twice.", "BMI", "body mass index"),
+        ("BMI (body mass index) was taken twice.", "BMI", "body mass index"),
         ("In the placebo group (PG; n = 12) it fell.", "PG", "placebo group"),
         ("It rose (95% confidence interval [CI], 1 to 2).", "CI", "confidence interval"),
         (
@@ -160,6 +161,7 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
     "text",
     [
         "After radiation therapy (RT) we ran RT-PCR and RT2.",
+        "We used mass spectrometry (MS), and then LC-MS/MS.",
         "We took body mass index (BMI). Key: BMI, body mass index.",
         "We gave placebo (P). It held at P < 0.05.",
         "The odds ratio (OR) was two. TRIALS OR STUDIES",

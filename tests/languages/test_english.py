@@ -20,6 +20,7 @@ def test_words_are_told_from_abbreviations():
         ("meta-analysis", "meta-analyses"),
         ("ventricular complex", "ventricular complexes"),
         ("herpes virus", "herpes viruses"),
+        ("serious AE", "serious AEs"),
         ("trait locus", "trait loci"),
         ("oxygen species", "oxygen species"),
         ("interleukin-6", "interleukin-6"),

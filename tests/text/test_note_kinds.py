@@ -17,6 +17,7 @@ from abbr_core.text.tokens import tokenize
         ("pl", "Hb 12 g/dl, PLT 250 tys.", False),
         ("pl", "", False),
         ("en", "Pacjent otrzymał 5 mg leku i wyszedł.", True),
+        ("en", "IL-6 high, IL-10 low.", False),
         ("en", "Pt c/o SOB, hx of MI.", False),
     ],
 )
