@@ -17,8 +17,8 @@ MAX_SHORT_CHARACTERS = 20
 
 OPENERS, CLOSERS = "([", ")]"
 _SEPARATORS = ",;:"
-_QUOTES = "\"'‘’“”„«»"
-_LOOSE_ENDS = "\"'‘’“”„«»,-"
+_QUOTES = "\"'‘’“”„«»*"
+_LOOSE_ENDS = _QUOTES + ",-®™†"
 _SHORT_FORM = re.compile(
     r"(?:[^\W_]|\[[\w+]+\])(?:[\w.&/:%'’+‐‑–-]|,\d|\([\w+/.-]+\)|\[\w\])*"
     r"(?: (?:\d+|alpha|beta|gamma))?(?: \w[\w/-]*)?"
@@ -191,10 +191,11 @@ def _plausible(tokens: Tokens, sites: Sites) -> Sites:
     sites = sites.take(
         (size > 0) & (size <= MAX_SHORT_TOKENS) & (sites.long_floor < sites.long_stop)
     )
-    quoted = begins_with(_QUOTES, tokens, sites.short_first)
-    sites.short_first[:] += quoted
-    sites.short_stop[:] -= quoted & begins_with(_QUOTES, tokens, sites.short_stop - 1)
-    sites.long_stop[:] -= begins_with(_LOOSE_ENDS, tokens, sites.long_stop - 1)
+    for _ in range(2):  # Markdown's bold has two stars
+        quoted = begins_with(_QUOTES, tokens, sites.short_first)
+        sites.short_first[:] += quoted
+        sites.short_stop[:] -= quoted & begins_with(_QUOTES, tokens, sites.short_stop - 1)
+        sites.long_stop[:] -= begins_with(_LOOSE_ENDS, tokens, sites.long_stop - 1)
     sites = sites.take(
         (sites.short_first < sites.short_stop) & (sites.long_floor < sites.long_stop)
     )

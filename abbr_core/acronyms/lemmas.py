@@ -16,7 +16,9 @@ _LANGUAGE_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. ")
 # The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
 _CLOSED_SHORT = re.compile(r" \([A-Z]{2,}\)$")
-_SIGN_OR_CITATION = re.compile(r"^± ?| ?\[\d[\d,– -]*\]$")
+# `(12)`, `(50 mg)`, `(Lee 2001)`; not the `(1-7)` of an angiotensin, nor `poly (vinyl chloride)`.
+_ASIDE = r"\d[\d,.]*(?:[ %][^()]*)?|(?:see|Fig|Table|n ?=)[^()]*|[^()]* (?:19|20)\d\d"
+_SIGN_OR_ASIDE = re.compile(rf"^± ?| ?\[\d[\d,– -]*\]$| \((?:{_ASIDE})\)$")
 _LONGER_THAN_NAMES = 11
 _SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
 
@@ -30,7 +32,7 @@ def words_at(tokens: Tokens, places: Ints) -> list[str]:
 def long_forms(long: Mentions, language: Language) -> list[str]:
     """On one line, without inner definitions, citations or a capital that opened the sentence."""
     forms = [_INNER_SHORT.sub("", " ".join(t.split())) for t in compose(long.short).to_pylist()]
-    forms = [_SIGN_OR_CITATION.sub("", form) or form for form in forms]
+    forms = [_SIGN_OR_ASIDE.sub("", form) or form for form in forms]
     if language.code == "pl":
         forms = [_LANGUAGE_MARK.sub("", form) for form in forms]
     for index, form in enumerate(forms):

@@ -17,7 +17,9 @@ _LOCANT = re.compile(r"(?:[\d,']+|[NOSDLdl])-")
 _SUBSTITUENTS = re.compile(rf"(?:{_LOCANT.pattern}(?:[a-zA-Z]+(?:yl|oxy|o)-)?)+")
 # `in mice.3,4-` and `(DMBA)/12-O-` hold the end of something else.
 _EARLIER_ITEM = re.compile(r".*(?:[^\W\d_]{2}\.|[A-Z]{2}s?\)[-/])(?=\w)")
-_NOT_A_PREFIX = re.compile(r"\.$|[A-Z]{2}s?\)")
+# Markup, a table's rule or a bullet, with whatever stands before it.
+_LAYOUT = re.compile(r"(?:.*[>*_`#|=→•·…\\@~%§†‡;—])?[-–+]*")
+_NOT_A_PREFIX = re.compile(r"[.:{]$|[A-Z]{2}s?\)")
 _COUNTED_WORDS = ("type", "class", "group", "phase", "vitamin")
 _QUOTES = "\"'‘“„«"
 _BRACKETS = re.compile(r"[()\[\]]")
@@ -32,8 +34,9 @@ def whole_words(tokens: Tokens, sites: Sites, first: Ints) -> Ints:
         floor = max(sites.long_floor[site], at - _MAX_PREFIX_TOKENS)
         while start > floor and tokens.glued[start]:
             start -= 1
-        if earlier := _EARLIER_ITEM.match(tokens.text, tokens.start[start], tokens.start[at]):
-            start += np.searchsorted(tokens.start[start:at], earlier.end())
+        for pattern in (_LAYOUT, _EARLIER_ITEM):
+            if other := pattern.match(tokens.text, tokens.start[start], tokens.start[at]):
+                start += np.searchsorted(tokens.start[start:at], other.end())
         prefix = tokens.text[tokens.start[start] : tokens.start[at]]
         stop = sites.long_stop[site]
         while prefix and (

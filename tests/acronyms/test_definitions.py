@@ -146,8 +146,17 @@ def test_a_state_or_a_numeral_is_an_acronym_elsewhere():
     assert written(text) == ["no change", "intravenous"]
 
 
-def test_a_long_form_loses_its_citation():
-    text = "We used laser Doppler flowmetry[17] (LDF). Then LDF failed."
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *(f"{mark}{{}} (LDF)" for mark in ["-", "•", "<p>", "|", "Dx:", "→", "--"]),
+        *(f"{{}}{aside} (LDF)" for aside in ["[17]", " (3, 4)", " (45%)", " (Lee 2001)", "®"]),
+        "**{}** (LDF)",
+        "{} (**LDF**)",
+    ],
+)
+def test_a_long_form_loses_its_bullet_its_markup_and_its_citation(layout):
+    text = layout.format("laser Doppler flowmetry") + " was used. Then LDF failed."
     assert written(text) == ["laser Doppler flowmetry"]
 
 
