@@ -42,6 +42,7 @@ _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pa
 _ANIMATE = ("m1", "m2")
 _FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
+_ADJECTIVE, _MODEL_STEM = re.compile(r"(\w{3,}(?:[jlrwz]n|ow))([yaeą]|ego|ej|emu|ymi?|ych)"), "now"
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
 _COMPOUND_LENGTH = 11
@@ -103,7 +104,9 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     forms = language.inflections(lemma)
     own = [tag.split(":") for tag in forms[0].tags if ":nom:" in tag]
     if not own:
-        return lemma, cases.get("nom", 0.0)
+        first = lemma.split()[0]
+        is_oblique = language.tags(first) and not _can_be_subject(first)
+        return lemma, 0.0 if is_oblique else cases.get("nom", 0.0)
     kind, number, _, gender = own[0]
     chances: dict[str, float] = defaultdict(float)
     for form, tags in forms:
@@ -160,14 +163,18 @@ def _is_person(long: str) -> bool:
 
 def nominative(long: str, cases: Cases) -> str:
     """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
-    if _is_foreign(long) or not (parses := _parses(long)):
+    words = long.split()
+    # An adjective that Morfeusz lacks, such as `obturacyjną`, declines as `nową` does.
+    coined = [None if _readings(word) else _ADJECTIVE.fullmatch(word) for word in words]
+    known = [_MODEL_STEM + c[2] if c else word for c, word in zip(coined, words, strict=True)]
+    if _is_foreign(" ".join(known)) or not (parses := _parses(" ".join(known))):
         return long
     best = max(parses, key=lambda parse: parse.weight * (cases.get(parse.case, 0) + 0.05))
     if best.case == "nom":
         return long
-    words = long.split()
     for index, reading in best.inflecting.items():
-        words[index] = _as_nominative(reading, best.number, best.gender)
+        form = _as_nominative(reading, best.number, best.gender)
+        words[index] = c[1] + form.removeprefix(_MODEL_STEM) if (c := coined[index]) else form
     return " ".join(words)
 
 

@@ -29,7 +29,8 @@ _ANALOGIES = [
     for word in """f-aza mim-oza witam-ina medyc-yna ak-cja mi-sja wi-zja ane-mia biolo-gia
     sympa-tia teo-ria geogra-fia tera-pia kult-ura techn-ika fiz-yka organ-izm leuko-cyt bad-anie
     lecz-enie zdoln-ość baz-owy baz-owa baz-owe medy-czny medy-czna medy-czne lok-alny lok-alna
-    lok-alne akt-ywny akt-ywna akt-ywne""".split()  # noqa: SIM905
+    lok-alne akt-ywny akt-ywna akt-ywne spoko-jny spoko-jna spoko-jne wie-rny wie-rna
+    wie-rne""".split()  # noqa: SIM905
 ]
 # Morfeusz has only some multiples of a unit, and not all of those decline as the unit does.
 _MULTIPLE = re.compile(
@@ -199,8 +200,7 @@ def _of_phrase(words: list[str]) -> Paradigm:
     options = [
         _around(words, head, noun)
         for head, word in enumerate(words[:4])
-        # `Rzecznik Praw Pacjenta` is an office, not a woman, whose title would not inflect.
-        for noun in sorted(_nominatives(word, "subst")[:2], key=lambda noun: ".dat." in noun.tag)
+        for noun in sorted(_nominatives(word, "subst")[:2], key=_oddness_as_head)
     ]
     options = [option for option in options if option]
     if options and not _is_adverb(words[0]):
@@ -219,6 +219,11 @@ def _of_phrase(words: list[str]) -> Paradigm:
         if not _is_adverb(word):
             break
     return {}
+
+
+def _oddness_as_head(noun: Reading) -> tuple[bool, bool]:
+    """`Rzecznik` is an office, not a woman's title, which would not inflect; `lek` is no coin."""
+    return ".dat." in noun.tag, noun.tag.endswith(":m2")
 
 
 def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:

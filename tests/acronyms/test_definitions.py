@@ -215,6 +215,8 @@ def test_polish_uses_are_inflected_or_left(use, form):
         ("Radzi Rzecznik Praw Pacjenta (RPP).", "Rzecznika Praw Pacjenta"),
         ("Składka do otwartego funduszu emerytalnego (OFE).", "otwartego funduszu emerytalnego"),
         ("To Polskie Górnictwo i Gazownictwo (PGG).", "Polskiego Górnictwa i Gazownictwa"),
+        ("Ma obturacyjną chorobę płuc (OChP).", "obturacyjnej choroby płuc"),
+        ("Wziął lek przeciwzapalny (LP).", "leku przeciwzapalnego"),
         ("Produkt krajowy brutto (PKB) spadł.", "produktu krajowego brutto"),
         ("Ma ALS (ang. amyotrophic lateral sclerosis).", "amyotrophic lateral sclerosis"),
         ("Ma Vertical Launch System (VLS).", "Vertical Launch System"),
