@@ -210,6 +210,11 @@ def _may_be_plaintiff(place: _Place, language: Language) -> bool:
     return place.following.islower() and language.part_of_speech(place.following) in _FINITE
 
 
+def _is_parted_from_number(place: _Place, language: Language) -> bool:
+    """`5&nbsp;zł` and `<b>2</b> kg`: the form would not agree with the number."""
+    return place.last in (">", "*") or (place.last == ";" and place.short.isalpha())
+
+
 def _may_be_symbol(place: _Place, language: Language) -> bool:
     """`wskaźnika Ww.`: within a sentence, an adjective has no capital."""
     return place.short.istitle() and place.last.islower()
@@ -238,6 +243,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_road, "doktor", "it may be a road"),
     (_may_be_prince, "ksiądz", "it may be a prince"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
+    (_is_parted_from_number, f"{_MEASURE}|złoty|milion|miliard", "markup may hide its number"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]

@@ -1,5 +1,6 @@
 """Whether an abbreviation's dot also ends its sentence."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,12 +17,14 @@ from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 _LOOK_BACK = 12
 _VERBS = frozenset({"fin", "praet", "imps", "bedzie", "pred", "impt", "winien", "cond", "inf"})
 _ASIDE = "\"'”“„’‘«»-–—)]*•"
+_MARKUP_OPENERS = "[<¹²³⁴⁵⁶⁷⁸⁹"
+_MARKUP = re.compile(r"(?:\[\d{1,3}\]|</?[a-z]\w{0,9} ?/?>|[⁰¹²³⁴-⁹]){1,8}")
 
 
 def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bools:
     """For mentions that end in a dot. One that `may_lead` could be a title before a name."""
     tokens = mentions.tokens
-    near = mentions.neighbours(0, 4)
+    near = _past_markup(mentions).neighbours(0, 4)
     following, touching = near[:, 0], tokens.initials(near[:, 0])
     skipped = is_any(tokens.initials(near[:, :3]), _ASIDE).cumprod(axis=1).sum(axis=1)
     word = near[np.arange(len(near)), skipped]
@@ -33,7 +36,8 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     # A wrapped line may begin with `Nr 12`.
     wrapped = ((lower | (capital & is_label)) & (skipped == 0)) | (touching == ord("("))
     is_item = lower & (tokens.initials(near[:, 1]) == ord(")"))
-    ends = (new_line & (~wrapped | is_item)) | (touching == ord("."))
+    is_ellipsis = (touching == ord(".")) & (following == mentions.stop)
+    ends = (new_line & (~wrapped | is_item)) | is_ellipsis
     ends |= (word < 0) & ~is_any(touching, ")]")
     ends |= (tokens.kinds(word) == SYMBOL) & (tokens.initials(word) >= 0x2600)  # an emoji
     # `2)` opens the next item of a list, unless it closes a bracket: `(sobota, godz. 16)`.
@@ -55,6 +59,17 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     ]
     result: Bools = ends
     return result
+
+
+def _past_markup(mentions: Mentions) -> Mentions:
+    """Each with the footnote marks or HTML tags that touch it: `r.[3] Potem`, `r.</b> Potem`."""
+    tokens, stop = mentions.tokens, mentions.stop.copy()
+    touched = tokens.glued[stop] & is_any(tokens.initials(stop), _MARKUP_OPENERS)
+    for row in np.flatnonzero(touched).tolist():
+        limit = tokens.note_offsets[mentions.note[row] + 1]
+        if markup := _MARKUP.match(tokens.text, mentions.end[row], limit):
+            stop[row] = np.searchsorted(tokens.start, np.int32(markup.end()))
+    return Mentions(tokens, mentions.first, stop)
 
 
 def parts_sentences(word: str, following: str, language: Language) -> bool:

@@ -96,6 +96,9 @@ Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
 Burza po słowach premiera RP dot. cen. | Burza po słowach premiera RP dotyczących cen.
 Rząd przyjął projekt ustawy dot. paliw. | Rząd przyjął projekt ustawy dotyczącej paliw.
 Przecież w Piśmie św. jest to napisane. | Przecież w Piśmie świętym jest to napisane.
+Było to w 2020 r.[3] Potem wrócił. | Było to w 2020 roku.[3] Potem wrócił.
+Było to w 2020 r.[3]. Potem wrócił. | Było to w 2020 roku[3]. Potem wrócił.
+Było to w <b>2020 r.</b> Potem</dl> wrócił. | Było to w <b>2020 roku.</b> Potem</dl> wrócił.
 Tęcza Sześć (ang. Rainbow Six) | Tęcza Sześć (angielski Rainbow Six)
 Ma udziały w sp. z o.o. od roku. | Ma udziały w spółce z ograniczoną odpowiedzialnością od roku.
 Wrócił po 15 min. do domu. | Wrócił po 15 minutach do domu.
@@ -244,6 +247,7 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Pow. wniósł o zwrot kosztów.", "Pow.", "plaintiff"),
         ("Są to programy blokujące reklamy, tzw. adblocki.", "tzw.", "gender"),
         ("Dochody są niższe od wskaźnika Ww.\nKwotę oblicza się raz.", "Ww.", "symbol"),
+        ("Kosztowało to 5&nbsp;zł za sztukę.", "zł", "markup"),
         ("Walczyła tam 10 Bryg. Kawalerii.", "Bryg.", "unit"),
         ("Jedź dr. krajową na północ.", "dr.", "road"),
         ("Lekcja odbędzie się w s. 12 dla chętnych.", "s.", "room"),
