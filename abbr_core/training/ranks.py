@@ -17,9 +17,15 @@ from abbr_core.models.devices import pick_device
 def run_on_ranks(work: Callable[[], Any], ranks: int | None, device: str) -> Any:
     """Rank 0's result. `work` must be picklable; by default each GPU gets a rank."""
     on_gpu = pick_device(device).type == "cuda"
-    ranks = ranks or (torch.cuda.device_count() if on_gpu and ":" not in device else 1)
+    gpus = torch.cuda.device_count() if on_gpu and ":" not in device else 1
+    ranks = ranks or gpus
     if ranks == 1 or "WORLD_SIZE" in os.environ:
         return work()
+    if on_gpu and ranks > gpus:
+        raise UnabbrError(
+            f"--set ranks={ranks}: each rank needs a GPU of its own, and --device {device} gives "
+            f"{gpus}. Ask for fewer ranks, or pass --device cpu."
+        )
     results = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory(prefix="unabbr-ranks-") as meeting_place:
         level = logging.getLogger("abbr_core").getEffectiveLevel()

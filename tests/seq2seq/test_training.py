@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import safetensors.torch
 import torch
@@ -19,10 +21,11 @@ def run(tmp_path):
     (tmp_path / "in.tsv").write_text("".join(f"{row[1]}\t{row[0]} <mask> a\n" for row in rows))
     (tmp_path / "expected.tsv").write_text("".join(f"{row[2]}\t{row[3]}\n" for row in rows))
 
-    def run(name, pretrain=False, base=None, **options):
+    def run(name, pretrain=False, base=None, device="auto", **options):
         data, typed = (str(tmp_path),), {k: str(v) for k, v in (TINY | options).items()}
         output = str(tmp_path / name)
-        return train(TrainRequest("seq2seq", data, output, data * pretrain, base, options=typed))
+        request = TrainRequest("seq2seq", data, output, data * pretrain, base, options=typed)
+        return train(replace(request, device=device))
 
     return run
 
@@ -68,7 +71,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, monkeypatch, o
 
 def test_two_ranks_learn_what_one_does(run, tmp_path):
     # 21 rows in steps of 10 leave the second rank with none in every third step.
-    options = {"epochs": 3, "held_out": 0, "batch_size": 2, "accumulation": 5}
+    options = {"epochs": 3, "held_out": 0, "batch_size": 2, "accumulation": 5, "device": "cpu"}
     assert run("one", **options)["ranks"] == 1
     assert run("two", **options, ranks=2)["ranks"] == 2
     assert torch.allclose(weights(tmp_path / "one"), weights(tmp_path / "two"), atol=1e-4)
@@ -94,3 +97,9 @@ def test_mistakes_are_named(run):
         run("m", batch_size=0)
     with pytest.raises(UnabbrError, match="Name a T5 checkpoint"):
         run("m", base="pl")
+
+
+def test_ranks_may_not_share_a_gpu(run, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.raises(UnabbrError, match="ranks=2: each rank needs a GPU of its own"):
+        run("m", ranks=2)
