@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, flags
+from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_agreement import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
@@ -75,6 +75,8 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
     for pattern, topic in _TOPICS.items():
         if len(rows := rows_of(pattern)):
             yield rows[_are_off_topic(decisions.mentions.take(rows), topic)], _OFF_TOPIC
+    if len(rows := rows_of(f"{_MEASURE}|złoty|milion|miliard")):
+        yield rows[_follow_markup(decisions.mentions.take(rows))], "markup may hide its number"
     if len(rows := rows_of("święty")):
         yield rows[_are_in_testimony(decisions.mentions.take(rows))], "it may be a witness"
     if len(rows := rows_of("|".join(LIFE_DATES))):
@@ -88,6 +90,14 @@ def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
     on_topic = pc.match_substring_regex(mentions.tokens.notes.take(notes), topic, ignore_case=True)
     is_bare = pc.match_substring_regex(mentions.short, r"^[^.\s]{2,3}\.?$")
     return flags(is_bare) & before_numbers(mentions)[1] & ~flags(on_topic)[which]
+
+
+def _follow_markup(mentions: Mentions) -> Bools:
+    """In `5&nbsp;zł` and `<b>2</b> kg`, the form would not agree with the number."""
+    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
+    ends_entity = (tokens.initials(last) == ord(";")) & tokens.glued[mentions.first]
+    follow: Bools = ends_entity | is_any(tokens.initials(last), ">*")
+    return follow
 
 
 def _are_in_testimony(mentions: Mentions) -> Bools:
@@ -210,11 +220,6 @@ def _may_be_plaintiff(place: _Place, language: Language) -> bool:
     return place.following.islower() and language.part_of_speech(place.following) in _FINITE
 
 
-def _is_parted_from_number(place: _Place, language: Language) -> bool:
-    """`5&nbsp;zł` and `<b>2</b> kg`: the form would not agree with the number."""
-    return place.last in (">", "*") or (place.last == ";" and place.short.isalpha())
-
-
 def _may_be_symbol(place: _Place, language: Language) -> bool:
     """`wskaźnika Ww.`: within a sentence, an adjective has no capital."""
     return place.short.istitle() and place.last.islower()
@@ -243,7 +248,6 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_road, "doktor", "it may be a road"),
     (_may_be_prince, "ksiądz", "it may be a prince"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
-    (_is_parted_from_number, f"{_MEASURE}|złoty|milion|miliard", "markup may hide its number"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
