@@ -88,6 +88,7 @@ _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punk
 _OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
 _OF_A_STAGE = frozenset({"w", "we", "od", "do", "przed", "powyżej", "poniżej", "około", "ok"})
 _BESIDE_THE_NUMBER = Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT | Numeral.OBJECT
+_BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
@@ -104,6 +105,13 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return (":sg:gen",)  # `rana dł. 3 cm`
     if lemma in _NUMBERED | _QUANTITIES and Numeral.OBJECT in numeral and not after_number:
         return (":sg:acc",)  # `skreśla się poz. 88`, `ma temp. 38`
+    if lemma == "rok" and Numeral.DATED | Numeral.LARGE in numeral:
+        return (":sg:gen",)  # `5 maja 2020 r.`
+    if lemma == "złoty" and Numeral.FRACTION in numeral:
+        return ("subst:sg:gen",)  # as an adjective it has other genders too
+    is_governed = preposition or Numeral.DEPENDENT in numeral
+    if lemma in _PROVISIONS and Numeral.HEADING in numeral and not is_governed:
+        return (":sg:nom",)
     if lemma.startswith("kodeks ") and after_number:
         return (":sg:gen",)  # `art. 5 k.p.c.`
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
@@ -144,6 +152,8 @@ def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) 
     is_provision = lemma in _PROVISIONS and Numeral.NUMBERED in numeral
     if preposition in ("w", "we") and (is_year or is_provision or lemma in _GAZETTES):
         return {"loc"}  # `w 2020 r.`, `w art. 5`, `w Dz.U.`
+    if is_provision and preposition == "po":
+        return {"loc"}
     if (is_year and preposition in ("na", "za")) or (is_hour and preposition == "na"):
         return {"acc"}  # `plan na 2020 r.`, `na godz. 20`
     if is_hour and preposition == "o":

@@ -41,6 +41,10 @@ class Numeral(IntFlag):
     """One of `approximators` stands before the number, which has a preposition."""
     STAGE = auto()
     """One of `staged_spans` follows the mention."""
+    DATED = auto()
+    """A month stands before the number."""
+    HEADING = auto()
+    """The mention has a capital, and a full stop closes the number after it: `Art. 5.`."""
 
 
 class Language(Hashable, Protocol):

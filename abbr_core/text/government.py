@@ -17,6 +17,10 @@ _INDEX_ENDS = "}⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
 _LIST_JOINS = frozenset({"albo", "i", "lub", "oraz"})
 _JOINS = _LIST_JOINS | {"a"}
+_MONTHS = frozenset(
+    """stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada
+    grudnia""".split()  # noqa: SIM905
+)
 
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
@@ -51,6 +55,7 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     following = tokens.spellings(mentions.take(rows).neighbours(0, 1)[:, 0])
     numerals[rows[is_among(following, language.staged_spans)]] |= Numeral.STAGE
     numerals[rows[is_approximate[rows]]] |= Numeral.APPROXIMATE
+    numerals[is_among(words, _MONTHS)] |= Numeral.DATED
     return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
 
 
@@ -73,7 +78,7 @@ def _is_nominative(word: str, language: Language) -> bool:
 
 def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     tokens = mentions.tokens
-    third, second, last, following = mentions.neighbours(3, 1).T
+    third, second, last, following, beyond, farther = mentions.neighbours(3, 3).T
     is_number, length = tokens.kinds(last) == NUMBER, tokens.end[last] - tokens.start[last]
     units = tokens.code_points[tokens.end[last] - 1] - _ZERO
     is_teen = (length > 1) & (tokens.code_points[tokens.end[last] - 2] == _ZERO + 1)
@@ -112,6 +117,9 @@ def _numerals_of(mentions: Mentions, language: Language) -> Ints:
     is_lettered |= is_any(tokens.initials(last), _INDEX_ENDS)  # `art. 62² ust. 1`
     numerals |= Numeral.ORDINAL * (is_numbered & is_lettered & (tokens.kinds(second) == NUMBER))
     numerals |= Numeral.NUMBERED * is_numbered
+    has_letter = tokens.glued[beyond] & (tokens.kinds(beyond) == WORD)
+    is_closed = is_numbered & (tokens.initials(np.where(has_letter, farther, beyond)) == ord("."))
+    numerals |= Numeral.HEADING * (is_closed & is_capitalised(tokens, mentions.first))
     return numerals
 
 

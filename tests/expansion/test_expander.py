@@ -99,6 +99,8 @@ Przecież w Piśmie św. jest to napisane. | Przecież w Piśmie świętym jest 
 Było to w 2020 r.[3] Potem wrócił. | Było to w 2020 roku.[3] Potem wrócił.
 Było to w 2020 r.[3]. Potem wrócił. | Było to w 2020 roku[3]. Potem wrócił.
 Było to w <b>2020 r.</b> Potem</dl> wrócił. | Było to w <b>2020 roku.</b> Potem</dl> wrócił.
+Nie stosuje się. Art. 37a. Dane | Nie stosuje się. Artykuł 37a. Dane
+Zmarł 25 maja 1399 r. Warto to wiedzieć. | Zmarł 25 maja 1399 roku. Warto to wiedzieć.
 Tęcza Sześć (ang. Rainbow Six) | Tęcza Sześć (angielski Rainbow Six)
 Ma udziały w sp. z o.o. od roku. | Ma udziały w spółce z ograniczoną odpowiedzialnością od roku.
 Wrócił po 15 min. do domu. | Wrócił po 15 minutach do domu.
