@@ -36,7 +36,7 @@ _TOPICS = {
 }
 """For each pattern of lemmas, the words of which its note has some."""
 _OFF_TOPIC = "the note is on another subject"
-_TESTIMONY, _TESTIMONY_REACH = "zezna|przesłucha", 60
+_TESTIMONY, _TESTIMONY_REACH = r"\bzezna|przesłucha", 60
 _TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
 _REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
 _LONGEST_TIME = 72
