@@ -1,15 +1,15 @@
 """The figures of docs/acronyms.md. DATA is the folder of English corpora; WORK keeps the models."""
 
 import argparse
-import os
+import json
 import resource
 import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
+import ab3p
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -46,14 +46,15 @@ def timed(work, repeats=3):
     return result, min(times)
 
 
-@contextmanager
-def silenced():
-    """Ab3P prints the sentences that it loses."""
-    saved = os.dup(2)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-        yield
-        os.dup2(saved, 2)
+def peer_pairs(texts, work, repeats=3):
+    """What Ab3P finds, and the least CPU time."""
+    notes, pairs = work / "gold.jsonl", work / "ab3p.json"
+    work.mkdir(parents=True, exist_ok=True)
+    notes.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    run = [*ab3p.command(), notes, pairs]
+    # It prints the sentences that it loses.
+    times = [float(subprocess.check_output(run, stderr=subprocess.DEVNULL)) for _ in range(repeats)]
+    return json.loads(pairs.read_text()), min(times)
 
 
 def our_pairs(texts, batch=700):
@@ -66,23 +67,13 @@ def our_pairs(texts, batch=700):
 
 
 def definitions(data, work):
-    import pyab3p
-
     notes = read_notes(data / "definitions-gold.jsonl.zst")
-    texts, peer = [note["text"] for note in notes], pyab3p.Ab3p()
+    texts = [note["text"] for note in notes]
     halves = [not in_development_half(note) for note in notes]
     gold = [(i, d["short"], d["long"]) for i, note in enumerate(notes) for d in note["definitions"]]
 
-    def peer_pairs():
-        with silenced():
-            return [
-                (i, d.short_form, d.long_form)
-                for i, text in enumerate(texts)
-                for d in peer.get_abbrs(text)
-            ]
-
-    for name, extract in (("unabbr", lambda: our_pairs(texts)), ("pyab3p", peer_pairs)):
-        pairs, seconds = timed(extract)
+    results = {"unabbr": timed(lambda: our_pairs(texts)), "pyab3p": peer_pairs(texts, work)}
+    for name, (pairs, seconds) in results.items():
         print(f"{name}: {sum(len(text.encode()) for text in texts) / seconds / 1e6:.1f} MB/CPU-s")
         for half, role in enumerate(("development", "reported")):
             given, wanted = (

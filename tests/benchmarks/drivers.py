@@ -26,14 +26,6 @@ def spacy_tokenizer(path, language):
     print(_cpu_seconds(lambda: sum(map(len, tokenizer.pipe(texts)))))
 
 
-def ab3p(path, language):
-    """Prints the CPU time of finding definitions alone."""
-    import pyab3p
-
-    finder, texts = pyab3p.Ab3p(), list(_texts(path))
-    print(_cpu_seconds(lambda: [finder.get_abbrs(text) for text in texts]))
-
-
 def expander(path):
     from abbr_core import Expander
 

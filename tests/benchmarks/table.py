@@ -15,6 +15,7 @@ from dataclasses import astuple, dataclass, fields
 from functools import cache
 from pathlib import Path
 
+import ab3p
 from corpora import FILE_NAMES, prepare
 
 HERE = Path(__file__).parent
@@ -124,11 +125,14 @@ class Bench:
     def _peer(self, peer, text, size):
         """The peer's MB per CPU-second: its work alone, or on ten notes its whole process."""
         path, text_bytes = self.input(Row("", size=size, text=text))
-        cost = measure([*DRIVER, peer, str(path), "en" if text == "abstracts" else "pl"])
+        if peer == "Ab3P":
+            cost = measure([*ab3p.command(), str(path)])
+        else:
+            cost = measure([*DRIVER, "spacy_tokenizer", str(path), "pl"])
         return text_bytes / 1e6 / (cost.cpu if size == "10 notes" else float(cost.printed))
 
     def line(self, row):
-        name, peer = ("Ab3P", "ab3p") if row.job == "mine" else ("spaCy", "spacy_tokenizer")
+        peer = "Ab3P" if row.job == "mine" else "spaCy"
         # A shared host's speed drifts, so the peer is timed just before each row and just after.
         # It gets the row's own text: a sample would flatter us, since spaCy's cache warms up too.
         asked = peer, row.text, "whole" if row.size == "700 MB" else row.size
@@ -138,7 +142,7 @@ class Bench:
         theirs = statistics.harmonic_mean([before, self._latest_peer[asked]])
         rate = self.input(row)[1] / 1e6 / cost.cpu
         figures = [f"{cost.cpu:.1f}", "" if row.size == "10 notes" else f"{rate:.2f}"]
-        return [*astuple(row), *figures, f"{rate / theirs:.2f}x {name}", f"{cost.peak_mb:.0f}"]
+        return [*astuple(row), *figures, f"{rate / theirs:.2f}x {peer}", f"{cost.peak_mb:.0f}"]
 
     def printed(self, driver, *arguments):
         path = self.input(Row("expand"))[0]
