@@ -49,7 +49,6 @@ def launch(run: Run, invocation: Invocation) -> None:
     configuration = {
         **{f"{part}.bind-host": "localhost" for part in ("jobmanager", "taskmanager")},
         "rest.bind-address": "localhost",
-        "taskmanager.network.sort-shuffle.min-buffers": 64,
         "taskmanager.memory.network.min": network,
         "taskmanager.memory.network.max": network,
         "taskmanager.memory.managed.size": f"{64 + 32 * slots} mb",

@@ -13,7 +13,6 @@ data:
     restart-strategy.fixed-delay.attempts: 5
     restart-strategy.fixed-delay.delay: 10 s
     taskmanager.memory.process.size: 1728m
-    taskmanager.network.sort-shuffle.min-buffers: 64
     taskmanager.numberOfTaskSlots: 4
 ---
 # The identity that reads the notes and writes the output: bind it to the buckets.

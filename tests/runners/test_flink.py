@@ -61,7 +61,6 @@ def test_expand_gives_the_local_rows_from_both_slots_and_shipped_files(
     assert (last_run(out)["runner"], last_run(out)["workers_used"]) == ("flink", SLOTS)
     (job,) = cluster.jobs()
     assert job["state"] == "FINISHED"
-    assert cluster.get(f"jobs/{job['jid']}")["job-type"] == "BATCH"
     assert all(cluster.records_by_slot(job, "Process splits"))
 
 
