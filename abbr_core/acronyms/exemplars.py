@@ -11,15 +11,14 @@ from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from abbr_core.acronyms.bags import counted, row_lengths, types_in_notes
 from abbr_core.acronyms.inventory import Candidates
-from abbr_core.arrays import Floats, Ints, flags, offsets_of
+from abbr_core.arrays import Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import hash_strings, mix
 from abbr_core.languages import get_language
+from abbr_core.text.cues import is_among
 from abbr_core.text.tokens import WORD, Tokens
 
 PHRASE_BITS = 21
@@ -27,8 +26,7 @@ PHRASE_BITS = 21
 
 def phrase_counts(tokens: Tokens, notes: Ints, language: str) -> sparse.csr_array:
     """A row for each of `notes`: its content words, alone and in pairs, hashed."""
-    function_words = pa.array(list(get_language(language).function_words))
-    is_content = ~flags(pc.is_in(tokens.lower_types, function_words))
+    is_content = ~is_among(tokens.types, get_language(language).function_words)
     wanted = (tokens.kind == WORD) & is_content.take(tokens.type_id)
     type_id, row = types_in_notes(tokens, notes, wanted)
     words = hash_strings(tokens.lower_types).take(type_id)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -72,13 +72,9 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
         if len(rows := rows_of(pattern)):
             places = _places(decisions.mentions.take(rows))
             yield rows[[doubt(place, language) for place in places]], reason
-    for pattern, topic in _TOPICS.items():
+    for doubt_all, pattern, reason in _WIDER_DOUBTS:
         if len(rows := rows_of(pattern)):
-            yield rows[_are_off_topic(decisions.mentions.take(rows), topic)], _OFF_TOPIC
-    if len(rows := rows_of(f"{_MEASURE}|złoty|milion|miliard")):
-        yield rows[_follow_markup(decisions.mentions.take(rows))], "markup may hide its number"
-    if len(rows := rows_of("święty")):
-        yield rows[_are_in_testimony(decisions.mentions.take(rows))], "it may be a witness"
+            yield rows[doubt_all(decisions.mentions.take(rows))], reason
     if len(rows := rows_of("|".join(LIFE_DATES))):
         persons = persons_of(decisions.mentions.take(rows), language)
         yield rows[[not tags for tags in persons]], "nothing shows the person's gender"
@@ -252,3 +248,10 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""
+
+_WIDER_DOUBTS: list[tuple[Callable[[Mentions], Bools], str, str]] = [
+    *((partial(_are_off_topic, topic=t), pattern, _OFF_TOPIC) for pattern, t in _TOPICS.items()),
+    (_follow_markup, f"{_MEASURE}|złoty|milion|miliard", "markup may hide its number"),
+    (_are_in_testimony, "święty", "it may be a witness"),
+]
+"""The same, for tests that need more than a `_Place` holds, and take all mentions at once."""

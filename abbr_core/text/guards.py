@@ -40,10 +40,9 @@ def within_words(mentions: Mentions) -> Bools:
     is_half = ~dotless & (tokens.initials(following) == ord("-")) & tokens.glued[beyond]
     is_half &= (tokens.kinds(beyond) == WORD) & (tokens.initials(farther) == _DOT)
     is_half &= ~is_capitalised(tokens, beyond) & ~follows_number
-    joined |= (tokens.initials(last) == ord("/")) & (
-        tokens.initials(following) == ord(">")
-    )  # a tag
-    inside: Bools = joined | (tokens.glued[stop] & ((dotless & carries_on) | is_half))
+    is_closing_tag = (tokens.initials(last) == ord("/")) & (tokens.initials(following) == ord(">"))
+    runs_on = tokens.glued[stop] & ((dotless & carries_on) | is_half)
+    inside: Bools = joined | is_closing_tag | runs_on
     return inside
 
 
