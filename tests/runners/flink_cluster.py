@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -15,11 +16,16 @@ FLINK_JAR = Path(__file__).parents[2] / ".cache/flink/job-server.jar"
 # Short-lived machines start faster without the optimising compiler.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 SLOTS = 2
+# Below the ports that the kernel hands out. Flink asks it for several as it starts, and can be
+# given one that was free a moment ago. Each process starts elsewhere, and uses no port twice.
+_PORTS = iter(range(20_000 + os.getpid() % 10_000, 32_768))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def wait_for(condition, what, seconds=300):
@@ -37,7 +43,7 @@ class FlinkCluster:
         self._rest_port, self._pool_port = free_port(), free_port()
         self.master = f"localhost:{self._rest_port}"
         self.pool = f"localhost:{self._pool_port}"
-        self._processes = []
+        self._logs = {}
 
     def __enter__(self):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self._configuration()))
@@ -46,14 +52,14 @@ class FlinkCluster:
             self.start_task_manager()
             pool = [sys.executable, "-m", "runners.worker_pool", f"--port={self._pool_port}"]
             self._start("pool", pool)
-            wait_for(lambda: self.get("overview").get("slots-total") == SLOTS, "the task slots")
+            wait_for(self._is_ready, "the task slots")
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *_):
-        for process in self._processes:
+        for process in self._logs:
             process.kill()
             process.wait()
 
@@ -78,6 +84,11 @@ class FlinkCluster:
         assert len(subtasks) == SLOTS
         return [subtask["metrics"]["read-records"] for subtask in subtasks]
 
+    def _is_ready(self):
+        for process, log in self._logs.items():
+            assert process.poll() is None, f"{log.stem} ended:\n{log.read_text()}"
+        return self.get("overview").get("slots-total") == SLOTS
+
     def _java(self, main_class):
         # Flink alone, as on a real cluster: Beam arrives with the job.
         flink = ["flink-*", "slf4j-*", "commons-*", "kryo-*", "minlog-*", "objenesis-*"]
@@ -92,9 +103,10 @@ class FlinkCluster:
         return self._start(main_class.partition(".")[2], command)
 
     def _start(self, name, command):
-        with (self.folder / f"{name}.log").open("ab") as log:
+        path = self.folder / f"{name}.log"
+        with path.open("ab") as log:
             process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder)
-        self._processes.append(process)
+        self._logs[process] = path
         return process
 
     def _configuration(self):
