@@ -27,6 +27,10 @@ _DESCRIBED = frozenset(
     """egzamin informacja konsultacja kontakt nr porada praca rejestracja rozmowa studia studio
     studium wywiad zgłoszenie""".split()  # noqa: SIM905
 )
+_FINDINGS = frozenset(
+    """blizna cysta guz guzek kamień krwiak margines mięśniak nacięcie naciek ognisko owrzodzenie
+    polip rana ropień tętniak torbiel ubytek węzeł złóg zmiana""".split()  # noqa: SIM905
+)
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
 _IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
@@ -136,6 +140,12 @@ def _cases_of_head(word: str, language: Language) -> frozenset[str]:
     return cases if is_only_a_noun and "gen" not in cases else frozenset()
 
 
+def _may_be_size(place: _Place, language: Language) -> bool:
+    """`usunięcie 5 cm guza` removes a tumour of that size, and not so much of one."""
+    is_finding = place.following.islower() and language.lemma(place.following) in _FINDINGS
+    return place.last.isdigit() and is_finding
+
+
 def _describes_last(place: _Place, language: Language) -> bool:
     """`kontakt tel.`, `nr tel.` and `studia inż.` describe, unless a number or a name follows."""
     if language.lemma(place.last.lower()) not in _DESCRIBED or place.following in (":", "+", "("):
@@ -231,6 +241,7 @@ def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
 
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
+    (_may_be_size, "centymetr|milimetr", "a measure that may serve as an adjective"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
     (_may_be_time, "gram|tona", "it may be a unit of time"),
     (_names_nothing, "imię", "it may be a pronoun or a route"),

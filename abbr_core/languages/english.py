@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from types import MappingProxyType
 
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Sense, read_lexicon
@@ -66,9 +67,10 @@ class English:
     digraphs = ("ch", "ph", "sh", "th")
     clinical_stems = ""
     prepositions: frozenset[str] = frozenset()
-    magnitudes: frozenset[str] = frozenset()
+    numerals: Mapping[str, Numeral] = MappingProxyType({})
+    determiners: Mapping[str, Numeral] = MappingProxyType({})
     approximators: frozenset[str] = frozenset()
-    staged_spans: frozenset[str] = frozenset()
+    sequels: Mapping[str, Numeral] = MappingProxyType({})
     function_words = frozenset(_PARTS_OF_SPEECH)
     number_words = frozenset(
         """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty

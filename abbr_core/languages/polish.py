@@ -1,20 +1,23 @@
 """Polish: Morfeusz, our lexicon, and word counts that settle what Morfeusz leaves open."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
+from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.polish_agreement import (
     ACCUSATIVE_VERBS,
     GENITIVE_SHORTS,
     GENITIVE_VERBS,
+    INSTRUMENTAL_VERBS,
     PREPOSITIONS,
     TIME_NOUNS,
     WORTH,
     agreeing_tags,
 )
 from abbr_core.languages.polish_inflection import inflections, nominal_tags
+from abbr_core.languages.polish_numerals import DETERMINERS, NUMERALS, SEQUELS
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
 
@@ -23,6 +26,7 @@ COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
 CLINICAL_STEMS = Path(__file__).with_name("polish_clinical_stems.txt")
 ANALYSER_SHORTS = Path(__file__).with_name("polish_analyser_shorts.txt")
 LONGEST_DOUBTFUL_WORD = 5
+_SUBJECTLESS = re.compile(r"inf|imps|impt|pcon|pant|(fin|praet|cond):.*:(pri|sec):")
 
 
 class Polish:
@@ -36,22 +40,12 @@ class Polish:
         z za ze że""".split()  # noqa: SIM905
     )
     prepositions = frozenset(PREPOSITIONS)
-    magnitudes = frozenset(
-        """setki dziesiątki tys tysiąc tysiąca tysiące tysięcy mln milion miliona miliony milionów
-        mld miliard miliarda miliardy miliardów bln biliona bilionów""".split()  # noqa: SIM905
-    )
-    number_words = magnitudes | frozenset(
-        """jeden jednego jednym dwa dwie dwóch dwu trzy trzech cztery czterech pięć pięciu sześć
-        sześciu siedem siedmiu osiem ośmiu dziewięć dziewięciu dziesięć dziesięciu dwanaście
-        piętnaście dwadzieścia trzydzieści czterdzieści pięćdziesiąt sto stu dwieście trzysta
-        pięćset pół półtora kilka kilku kilkanaście kilkunastu kilkadziesiąt kilkudziesięciu
-        kilkaset kilkuset parę paru""".split()  # noqa: SIM905
-    )
+    numerals, determiners, sequels = NUMERALS, DETERMINERS, SEQUELS
+    number_words = frozenset(NUMERALS)
     approximators = frozenset(
         """aż blisko jedynie nawet niemal niespełna ok około ponad prawie przeszło średnio tylko
         zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
-    staged_spans = frozenset({"ciąży", "gry", "meczu", "spotkania", "życia"})
 
     @cached_property
     def clinical_stems(self) -> str:
@@ -107,8 +101,11 @@ class Polish:
             reading = (
                 self._likeliest(word) if word == "ma" or word not in self.function_words else None
             )
-            if reading is None or reading.lemma in TIME_NOUNS:
+            if reading is None:
                 return 0
+            if reading.lemma in TIME_NOUNS:  # but `rana` is also a wound
+                is_other = word not in TIME_NOUNS and "subst:sg:nom:f" in self.tags(word)
+                return Numeral.DEPENDENT if is_other else 0
             if word in WORTH:
                 return Numeral.OBJECT
             if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
@@ -116,7 +113,7 @@ class Polish:
             if reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS:
                 return Numeral.DEPENDENT
             is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
-            return Numeral.OBJECT if is_active or reading.part_of_speech in ("imps", "impt") else 0
+            return Numeral.OBJECT if is_active or _is_before_object(reading) else 0
 
         return governs_as
 
@@ -151,6 +148,13 @@ class Polish:
             return counts.get(reading.lemma, 0) * weight, weight, reading.part_of_speech != "ger"
 
         return max(readings, key=likelihood)
+
+
+def _is_before_object(verb: Reading) -> bool:
+    """A noun is not the subject of `obniżyć`, `podaj` or `mierzymy`, so it is their object."""
+    if not _SUBJECTLESS.match(verb.tag) or INSTRUMENTAL_VERBS.fullmatch(verb.lemma):
+        return False
+    return any(form.part_of_speech == "ppas" for form in generate(verb.lexeme))
 
 
 def word_readings(word: str) -> list[Reading]:

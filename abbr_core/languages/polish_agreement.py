@@ -1,5 +1,6 @@
 """The forms that Polish allows after a preposition or a number: `do 2 metrów`, `na 2 metry`."""
 
+import re
 from collections.abc import Mapping
 from itertools import product
 
@@ -33,6 +34,11 @@ GENITIVE_VERBS = frozenset(
     udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
 )
 GENITIVE_SHORTS = frozenset({"dot.", "na podst."})
+# One rides along a street, and governs a commune, in the instrumental.
+INSTRUMENTAL_VERBS = re.compile(
+    r"\w*(biec|biegać|chodzić|jechać|jeździć|jeżdżać|jść|kierować|prowadzić|rządzać|rządzić)"
+    r"|dysponować|iść|nazwać|nazywać|oznaczać|oznaczyć|opatrzyć|podążać"
+)
 ACCUSATIVE_VERBS = frozenset(
     """brać czekać dodać dodawać dostać dostawać kupić mieć otrzymać otrzymywać podać podawać
     połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
@@ -49,6 +55,7 @@ LIFE_DATES = frozenset({"urodzony", "zmarły"})
 KIN = frozenset({"brat", "mąż", "ojciec", "syn", "wnuk"})
 
 _Forms = frozenset[tuple[str, str]]
+_SELDOM = 0.1
 _CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
 
 
@@ -74,13 +81,19 @@ _AT_TIMES_ORDERED = frozenset(
     {"miesiąc", "tydzień", "dzień", "godzina", "minuta", "sekunda", "stopień", "strona"}
 )
 _POINTS_IN_TIME = frozenset({"tydzień", "dzień", "godzina", "minuta"})
+_DOSES = frozenset(
+    {"ampułka", "gram", "kapsułka", "łyżka", "mikrogram", "miligram", "mililitr", "tabletka"}
+)
 _DIMENSIONS = frozenset({"długość", "grubość", "pojemność", "szerokość", "średnica", "wysokość"})
 _QUANTITIES = _DIMENSIONS | {"masa", "objętość", "powierzchnia", "temperatura"}
+_READINGS = ("ciśnienie", "masa", "saturacja", "temperatura")
+PLACES = frozenset({"aleja", "gmina", "osiedle", "plac", "powiat", "ulica", "województwo"})
 # A number after these names one of them. In `art. 5 ust. 2 pkt 3`, only the first takes a case.
 _LABELS = frozenset({"numer", "pozycja", "litera", "lokal", "wewnętrzny"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
+_OBJECTS = _NUMBERED | _QUANTITIES | PLACES | {"godzina", "klasa", "strona", "telefon"}
 _GAZETTES = frozenset({"Dziennik Urzędowy", "Dziennik Ustaw"})
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
 _UNIQUE = _PERIODS | {"miasto stołeczne"}
@@ -88,7 +101,7 @@ _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punk
 _OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
 _OF_A_STAGE = frozenset({"w", "we", "od", "do", "przed", "powyżej", "poniżej", "około", "ok"})
 _BESIDE_THE_NUMBER = Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT | Numeral.OBJECT
-_BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING
+_BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING | Numeral.RANGED
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
@@ -101,10 +114,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return (":sg:acc",)  # `plan na br.`
     if lemma == "dzień" and Numeral.NUMBERED in numeral and not (after_number or preposition):
         return (":sg:gen",)  # a date
-    if lemma in _DIMENSIONS and Numeral.DEPENDENT in numeral and not after_number:
-        return (":sg:gen",)  # `rana dł. 3 cm`
-    if lemma in _NUMBERED | _QUANTITIES and Numeral.OBJECT in numeral and not after_number:
-        return (":sg:acc",)  # `skreśla się poz. 88`, `ma temp. 38`
+    if not (after_number or preposition) and (tags := _after_word(lemma, numeral)):
+        return tags
     if lemma == "rok" and Numeral.DATED | Numeral.LARGE in numeral:
         return (":sg:gen",)  # `5 maja 2020 r.`
     if lemma == "złoty" and Numeral.FRACTION in numeral:
@@ -126,6 +137,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     ):  # `3:0 g. 17`
         forms, preposition = _ANY, "" if after_number else preposition
     elif after_number:
+        if numeral & (Numeral.DIRECT | Numeral.OBLIQUE) and (is_unit or lemma in PLACES):
+            return _in_case_shown(numeral, preposition)
         forms = _after_number(lemma, numeral, preposition) if is_unit else _ANY
         preposition = preposition if is_unit else ""
     else:
@@ -137,12 +150,26 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         if Numeral.MANY in numeral and "acc" in cases and ("pl", "gen") in forms:
             governed.add(("pl", "gen"))  # `na 5 metrów`
         forms = frozenset(governed) or forms
-    if forms == _ANY:
-        return ()
+    return () if forms == _ANY else _tags(forms, of_things=is_unit and after_number)
+
+
+def _tags(forms: _Forms, *, of_things: bool) -> tuple[str, ...]:
     # `złoci` and `złotych` are also a nominative and an accusative of men, which no unit has.
-    of_men = _forms("pl", ("nom", "acc") if is_unit and after_number else ())
+    of_men = _forms("pl", ("nom", "acc") if of_things else ())
     genders = dict.fromkeys(of_men, (":m2", ":m3", ":f", ":n"))
     return tuple(f":{n}:{c}{g}" for n, c in sorted(forms) for g in genders.get((n, c), [""]))
+
+
+def _after_word(lemma: str, numeral: Numeral) -> tuple[str, ...]:
+    """With neither a number nor a preposition before it."""
+    head = lemma.partition(" ")[0]
+    if Numeral.OBJECT in numeral:
+        return (":sg:acc",) if head in _OBJECTS else ()  # `skreśla się poz. 88`, `obniż temp.`
+    if Numeral.NUMBERED not in numeral:
+        return ()
+    if Numeral.DEPENDENT in numeral:
+        return (":sg:gen",) if lemma in _DIMENSIONS else ()  # `rana dł. 3 cm`
+    return (":sg:nom",) if head == "masa" else ()
 
 
 def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) -> set[str]:
@@ -156,6 +183,8 @@ def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) 
         return {"loc"}
     if (is_year and preposition in ("na", "za")) or (is_hour and preposition == "na"):
         return {"acc"}  # `plan na 2020 r.`, `na godz. 20`
+    if preposition == "z" and numeral == Numeral.NUMBERED and lemma.startswith(_READINGS):
+        return {"inst"}  # `pacjent z temp. 39`
     if is_hour and preposition == "o":
         return {"loc"}
     if is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):
@@ -166,8 +195,10 @@ def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) 
 def _case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
     """Of a preposition's cases, the one that it takes before an amount; empty if that varies."""
     is_time = lemma in _ORDERED | _AT_TIMES_ORDERED or lemma == "rok"
-    if preposition == "po" and is_time:
+    if preposition == "po" and (is_time or Numeral.ONE in numeral):
         return {"loc"}
+    if preposition == "po" and lemma in _DOSES and Numeral.TIMED in numeral:
+        return {"acc"}  # two at a time; the locative would say "after two"
     if preposition == "za" and lemma not in _ORDERED:
         return {"acc"}
     if Numeral.APPROXIMATE not in numeral:  # `o 2 km`, but `o 2 godz.` and `mowa o 2 mln`
@@ -177,12 +208,23 @@ def _case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
     return {"loc"} if preposition == "w" and not is_time else set()
 
 
+def _in_case_shown(numeral: Numeral, preposition: str) -> tuple[str, ...]:
+    """`po dwie tabl.` and `w ostatnich 12 mies.`"""
+    if Numeral.DIRECT in numeral:
+        return _tags(_forms("pl", ("acc",) if Numeral.FEW in numeral else ("gen",)), of_things=True)
+    if not preposition:  # it may stand farther back: `po takich ośmiu godz.`
+        return (":pl:gen", ":pl:loc")
+    usual = (case for case, share in PREPOSITIONS[preposition].items() if share > _SELDOM)
+    return tuple(f":pl:{'gen' if case == 'acc' else case}" for case in usual)  # `na całych 5 lat`
+
+
 def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     counted = next((forms for kind, forms in _COUNTED.items() if kind in numeral), _SINGULAR)
     # A verb that governs a case other than these is too rare to guess at.
     is_free = not preposition and Numeral.DEPENDENT not in numeral
     cases = ("nom", "acc") if is_free and Numeral.MANY not in numeral else ("nom", "gen", "acc")
-    if Numeral.ONE in numeral and Numeral.OBJECT in numeral:
+    is_span = is_free and lemma in _POINTS_IN_TIME and Numeral.TIMED in numeral  # `1 godz. temu`
+    if Numeral.ONE in numeral and (Numeral.OBJECT in numeral or is_span):
         return _forms("sg", ("acc",))
     if Numeral.ONE in numeral and is_free and lemma not in _ORDERED | _AT_TIMES_ORDERED:
         return _forms("sg", cases)

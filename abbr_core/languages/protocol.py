@@ -21,7 +21,7 @@ class Numeral(IntFlag):
     MANY = auto()
     FRACTION = auto()
     THOUSANDS = auto()
-    """A word of `magnitudes`."""
+    """A word that takes the genitive plural, as `tysiąc` and `pięć` do."""
     ORDINAL = auto()
     COMPARED = auto()
     """The same letter and a slash, as in `m/m`."""
@@ -36,15 +36,23 @@ class Numeral(IntFlag):
     UNCOUNTED = auto()
     """No number at all, before an acronym, which then names one thing."""
     OBJECT = auto()
-    """The word before the number is a verb that takes the accusative."""
+    """The word before the mention, or before its number, is a verb that takes the accusative."""
     APPROXIMATE = auto()
     """One of `approximators` stands before the number, which has a preposition."""
     STAGE = auto()
-    """One of `staged_spans` follows the mention."""
+    """A week or a minute is one by its number, as of life or of a match."""
+    TIMED = auto()
+    """The amount is a dose in a schedule, or the time to an event: `2 tabl. rano`."""
     DATED = auto()
     """A month stands before the number."""
     HEADING = auto()
     """The mention has a capital, and a full stop closes the number after it: `Art. 5.`."""
+    RANGED = auto()
+    """The number after the mention opens a range: `z temp. 39 do 37`."""
+    DIRECT = auto()
+    """The number shows a nominative or an accusative: `dwie`, `kolejne 24`."""
+    OBLIQUE = auto()
+    """The number shows another case: `dwóch`, `ostatnich 12`."""
 
 
 class Language(Hashable, Protocol):
@@ -70,16 +78,20 @@ class Language(Hashable, Protocol):
         """Words that a unit can follow, in lower case."""
 
     @property
-    def magnitudes(self) -> frozenset[str]:
-        """Those of `number_words` that govern a unit as nouns do, such as thousand."""
+    def numerals(self) -> Mapping[str, Numeral]:
+        """How each of `number_words` governs a unit; may be empty."""
+
+    @property
+    def determiners(self) -> Mapping[str, Numeral]:
+        """Adjectives that stand before a number, such as last, with the case that each shows."""
 
     @property
     def approximators(self) -> frozenset[str]:
         """Words that can stand between a preposition and a number, such as nearly."""
 
     @property
-    def staged_spans(self) -> frozenset[str]:
-        """Words after which a week or a minute is one by its number, as of life or of a match."""
+    def sequels(self) -> Mapping[str, Numeral]:
+        """Words that follow an amount and show how it is meant: `STAGE` or `TIMED`."""
 
     @property
     def clinical_stems(self) -> str:

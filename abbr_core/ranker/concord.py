@@ -10,8 +10,8 @@ from abbr_core.arrays import Bools
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import agreement_tags
 from abbr_core.ranker.paradigms import Paradigms
-from abbr_core.text.government import names_before
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import names_before
 from abbr_core.text.tokens import WORD
 
 

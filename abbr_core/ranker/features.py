@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Ints, flags
 from abbr_core.corpus.hashing import Hashes, hash_strings, mix
 from abbr_core.languages.protocol import Language
-from abbr_core.text.government import heads_of
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import heads_of
 from abbr_core.text.tokens import Tokens
 
 BEFORE, AFTER = 7, 5

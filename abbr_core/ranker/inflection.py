@@ -23,8 +23,10 @@ from abbr_core.ranker.learnt import KEPT
 from abbr_core.ranker.narrowing import narrowed
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
-from abbr_core.text.government import follow_prepositions, government_of
+from abbr_core.ranker.places import inflect_places
+from abbr_core.text.government import government_of
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import follow_prepositions
 from abbr_core.text.references import first_conjuncts
 
 _FEW_READINGS = 2
@@ -77,6 +79,7 @@ class Inflector:
             concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
             concord.with_nouns_after(is_adjective, inflects)
             concord.with_nouns_before(trails, inflects, places)
+            inflect_places(pieces, lemmas, forms, self.language)
         return pa.array(forms, pa.string())
 
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:

@@ -21,8 +21,8 @@ from abbr_core.languages.polish_agreement import (
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import agreement_tags, is_noun, is_personal_noun
 from abbr_core.ranker.paradigms import Paradigms
-from abbr_core.text.government import heads_of, words_before
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import heads_of, words_before
 from abbr_core.text.persons import persons_of
 
 _REACH = 5

@@ -6,14 +6,14 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import nominative_tags
-from abbr_core.text.cues import OPENING_MARKS, are_acronyms, is_among, is_capitalised, is_roman
+from abbr_core.text.cues import is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.numerals import look_up, numerals_of
 from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
-_ZERO = ord("0")
-_REACH = 5
-_REFLEXIVE = frozenset({"się"})
-_INDEX_ENDS = "}⁰¹²³⁴⁵⁶⁷⁸⁹"
+_REACH, _NEGATION_REACH = 5, 3
+_REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
+_DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
 _LIST_JOINS = frozenset({"albo", "i", "lub", "oraz"})
 _JOINS = _LIST_JOINS | {"a"}
@@ -25,38 +25,71 @@ _MONTHS = frozenset(
 
 def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
     """Each mention's `Numeral`, and the preposition before it or its number; empty if none."""
-    tokens, numerals = mentions.tokens, _numerals_of(mentions, language)
-    governor, is_approximate = _governors_of(mentions, numerals, language)
+    tokens, numerals = mentions.tokens, numerals_of(mentions, language)
+    governor, is_approximate, shown = _governors_of(mentions, numerals, language)
+    numerals |= shown
     words = pc.utf8_lower(tokens.spellings(governor))
     is_dotted = tokens.initials(governor + 1) == ord(".")
     is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
     governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
 
     # Looking a word up is slow, and only matters where the number leaves the case open.
-    is_open = ((numerals & (Numeral.ONE | Numeral.FEW)) != 0) | (numerals == Numeral.NUMBERED)
-    is_reflexive = is_among(words, _REFLEXIVE) & (governor > tokens.note_tokens[mentions.note])
-    is_open |= is_reflexive & (numerals == 0)  # `uchyla się lit. e`
+    is_open = (numerals & (Numeral.ONE | Numeral.FEW) != 0) | (numerals & ~Numeral.NUMBERED == 0)
     # A line that begins with a short form in lower case was only wrapped.
     is_wrapped = (governor + 1 == mentions.first) & ~is_capitalised(tokens, mentions.first)
     is_open &= ~governs & (is_wrapped | ~tokens.opens_line(governor + 1))
     is_open &= tokens.kinds(governor) == WORD
-    governor -= is_reflexive
-    counted = np.flatnonzero(is_open & (numerals & Numeral.NUMBERED == 0))
+    counted = np.flatnonzero(is_open & (numerals & Numeral.NUMBERED == 0) & (numerals != 0))
     is_open[counted] = ~_are_readings(mentions.take(counted), governor[counted], language)
-    rows = np.flatnonzero(is_open)
-    earlier = _token_before(tokens, governor[rows])
-    written = Mentions(tokens, governor[rows], governor[rows] + 1 + is_dotted[rows]).short
-    pairs = tokens.spellings(earlier).to_pylist(), written.to_pylist()
-    numerals[rows] |= np.fromiter(
-        map(language.governs_as, *pairs, strict=True), np.int64, len(rows)
-    )
+    numerals[is_open] |= _cases_governed(tokens, governor[is_open], language)
 
-    rows = np.flatnonzero(governs & (numerals & (Numeral.FEW | Numeral.MANY) != 0))
-    following = tokens.spellings(mentions.take(rows).neighbours(0, 1)[:, 0])
-    numerals[rows[is_among(following, language.staged_spans)]] |= Numeral.STAGE
-    numerals[rows[is_approximate[rows]]] |= Numeral.APPROXIMATE
+    amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
+    following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])
+    numerals[amounts] |= look_up(following, language.sequels)
+    numerals[amounts[(governs & is_approximate)[amounts]]] |= Numeral.APPROXIMATE
+    dealt = amounts[is_among(words.take(amounts), _DISTRIBUTIVE)]
+    numerals[dealt[_lead_to_doses(tokens, governor[dealt], language)]] |= Numeral.TIMED
+    rows = np.flatnonzero(governs & (numerals == Numeral.NUMBERED))
+    ahead = tokens.spellings(mentions.take(rows).neighbours(0, _REACH).ravel())
+    numerals[rows[is_among(ahead, _RANGE_END).reshape(-1, _REACH).any(axis=1)]] |= Numeral.RANGED
     numerals[is_among(words, _MONTHS)] |= Numeral.DATED
     return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
+
+
+def _cases_governed(tokens: Tokens, places: Ints, language: Language) -> Ints:
+    """`governs_as` for the word at each place, or for its verb if it is `się`."""
+    is_reflexive = is_among(tokens.spellings(places), _REFLEXIVE)
+    is_reflexive &= (_token_before(tokens, places) >= 0) & (tokens.initials(places + 1) != ord("."))
+    places = places - is_reflexive
+    is_dotted = tokens.initials(places + 1) == ord(".")
+    written = Mentions(tokens, places, places + 1 + is_dotted).short
+    pairs = tokens.spellings(_token_before(tokens, places)).to_pylist(), written.to_pylist()
+    cases = np.fromiter(map(language.governs_as, *pairs, strict=True), np.int64, len(places))
+    # `skreśla się` has an object, but `spodziewać się` and `zajmował się` have none.
+    cases[is_reflexive & ~is_any(tokens.finals(places), "ae")] &= ~Numeral.OBJECT
+    rows = np.flatnonzero(cases == Numeral.OBJECT)
+    cases[rows[_are_negated(tokens, places[rows])]] = Numeral.DEPENDENT
+    return cases
+
+
+def _lead_to_doses(tokens: Tokens, prepositions: Ints, language: Language) -> Bools:
+    """Whether `po` follows a schedule or a transitive verb: `dziennie po`, `podano po`."""
+    before = _token_before(tokens, prepositions)
+    word = np.where(tokens.initials(before) == ord("."), _token_before(tokens, before), before)
+    found = look_up(tokens.spellings(word), language.sequels) == Numeral.TIMED
+    rows = np.flatnonzero(tokens.kinds(before) == WORD)
+    found[rows] |= _cases_governed(tokens, before[rows], language) == Numeral.OBJECT
+    leads: Bools = found & ~is_capitalised(tokens, prepositions)
+    return leads
+
+
+def _are_negated(tokens: Tokens, verbs: Ints) -> Bools:
+    """`nie udało się zmierzyć`: negation reaches on to an infinitive, and makes a genitive."""
+    before = Mentions(tokens, verbs, verbs + 1).neighbours(_NEGATION_REACH, 0)[:, ::-1]
+    in_clause = np.logical_and.accumulate(tokens.kinds(before) == WORD, axis=1)
+    negates = is_among(tokens.spellings(before.ravel()), _NEGATION).reshape(before.shape)
+    is_infinitive = is_any(tokens.finals(verbs), "ćc")
+    return is_infinitive & np.any(negates & in_clause, axis=1)
 
 
 def _are_readings(mentions: Mentions, labels: Ints, language: Language) -> Bools:
@@ -76,57 +109,21 @@ def _is_nominative(word: str, language: Language) -> bool:
     return is_noun and bool(nominative_tags(word, language))
 
 
-def _numerals_of(mentions: Mentions, language: Language) -> Ints:
-    tokens = mentions.tokens
-    third, second, last, following, beyond, farther = mentions.neighbours(3, 3).T
-    is_number, length = tokens.kinds(last) == NUMBER, tokens.end[last] - tokens.start[last]
-    units = tokens.code_points[tokens.end[last] - 1] - _ZERO
-    is_teen = (length > 1) & (tokens.code_points[tokens.end[last] - 2] == _ZERO + 1)
-    is_tail = (
-        is_number & tokens.glued[last] & tokens.glued[second] & (tokens.kinds(third) == NUMBER)
-    )
-    mark = tokens.initials(second)
-    is_fraction = is_tail & ((mark == ord(",")) | ((mark == ord(".")) & (length != 3)))
-    is_fraction &= (length != 2) | (units > 0) | (tokens.initials(last) != _ZERO)  # `5,00 zł`
-    dotted = (tokens.initials(last) == ord(".")) & tokens.glued[last]
-    word = tokens.spellings(np.where(dotted, second, last))
-    after_slash = tokens.initials(last) == ord("/")
-    numerator = np.where(mark == ord("."), third, second)
-    is_same = tokens.type_id[numerator] == tokens.type_id[mentions.first]
-    # `5 m/m` is a length, and `0,3% m/m` a change.
-    is_same &= tokens.kinds(np.maximum(numerator - 1, -1)) != NUMBER
-    kinds = {
-        Numeral.COMPARED: after_slash & is_same & (numerator >= 0),
-        Numeral.PER: after_slash,
-        Numeral.FRACTION: is_fraction | is_any(tokens.initials(last), "½¼¾"),
-        Numeral.THOUSANDS: is_among(word, language.magnitudes),
-        Numeral.ORDINAL: (dotted & (tokens.kinds(second) == NUMBER)) | is_roman(word),
-        Numeral.ONE: is_number & (length == 1) & (units == 1),
-        Numeral.FEW: is_number & (units >= 2) & (units <= 4) & ~is_teen,
-        Numeral.MANY: is_number,
-    }
-    numerals = np.select(list(kinds.values()), list(kinds), 0)
-    numerals |= Numeral.UNCOUNTED * ((numerals == 0) & are_acronyms(mentions))
-    is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
-    numerals |= Numeral.LARGE * (is_number & is_year)
-    is_blank = is_any(tokens.initials(following), ".…") & ~tokens.glued[following]  # `Nr ...`
-    is_numbered = (tokens.kinds(following) == NUMBER) | is_blank
-    # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
-    is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
-    is_lettered = tokens.glued[last] & (tokens.kinds(last) == WORD)  # `ust. 2a pkt 2`
-    is_lettered |= is_any(tokens.initials(last), _INDEX_ENDS)  # `art. 62² ust. 1`
-    numerals |= Numeral.ORDINAL * (is_numbered & is_lettered & (tokens.kinds(second) == NUMBER))
-    numerals |= Numeral.NUMBERED * is_numbered
-    has_letter = tokens.glued[beyond] & (tokens.kinds(beyond) == WORD)
-    is_closed = is_numbered & (tokens.initials(np.where(has_letter, farther, beyond)) == ord("."))
-    numerals |= Numeral.HEADING * (is_closed & is_capitalised(tokens, mentions.first))
-    return numerals
+def _governors_of(
+    mentions: Mentions, numerals: Ints, language: Language
+) -> tuple[Ints, Bools, Ints]:
+    """The token that governs each mention's number, and what stands between the two.
 
-
-def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tuple[Ints, Bools]:
-    """The token before each mention's number, and whether a word such as `ponad` hedges it."""
+    That is whether a word such as `ponad` hedges it, and the case that a determiner shows.
+    """
     tokens = mentions.tokens
     governors, counted = before_numbers(mentions)
+    in_words = np.flatnonzero(numerals & (Numeral.DIRECT | Numeral.OBLIQUE))
+    governors[in_words], counted[in_words] = _token_before(tokens, governors[in_words]), True
+    rows = np.flatnonzero(numerals & (Numeral.FEW | Numeral.MANY))
+    shown = np.zeros(len(mentions), np.int64)
+    shown[rows] = look_up(tokens.spellings(governors[rows]), language.determiners)
+    governors[shown > 0] = _token_before(tokens, governors[shown > 0])
     words = tokens.spellings(governors)
 
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
@@ -146,7 +143,7 @@ def _governors_of(mentions: Mentions, numerals: Ints, language: Language) -> tup
     is_pair &= is_among(tokens.spellings(opener), language.prepositions)
     is_pair |= is_among(tokens.spellings(opener), _RANGE_OPENERS)
     governors[joined[is_pair]] = opener[is_pair]
-    return governors, np.bincount(hedged, minlength=len(mentions)) > 0
+    return governors, np.bincount(hedged, minlength=len(mentions)) > 0, shown
 
 
 def _token_before(tokens: Tokens, places: Ints) -> Ints:
@@ -166,45 +163,3 @@ def before_numbers(mentions: Mentions) -> tuple[Ints, Bools]:
     passed[:, -1] = False
     rows, place = np.arange(len(before)), passed.argmin(axis=1)
     return before[rows, place], (is_number & (np.arange(_REACH) < place[:, None])).any(axis=1)
-
-
-def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
-    """The next word, past any initials, and a name after that: what a title agrees with."""
-    tokens, after = mentions.tokens, mentions.neighbours(0, _REACH + 1)
-    capitalised = is_capitalised(tokens, after)
-    is_initial = capitalised & (tokens.end[after] - tokens.start[after] == 1)
-    passed = is_initial | is_any(tokens.initials(after), OPENING_MARKS[:-2])
-    passed[:, 1:] |= is_initial[:, :-1] & (tokens.initials(after[:, 1:]) == ord("."))
-    passed[:, -2] = False
-    rows, place = np.arange(len(after)), passed.argmin(axis=1)
-    # In `b. prezydent Łotwy Vaira Vīķe`, the first name is the last word but one of the capitals.
-    ends_run = capitalised[:, :-1] & capitalised[:, 1:]
-    ends_run[:, :-1] &= ~capitalised[:, 2:]
-    ends_run &= np.logical_and.accumulate(tokens.kinds(after[:, :-1]) == WORD, axis=1)
-    name = np.where(ends_run.any(axis=1) & ~capitalised[:, 0], ends_run.argmax(axis=1), place + 1)
-    first, second = after[rows, place], after[rows, name]
-    first = np.where(tokens.kinds(first) == WORD, first, -1)
-    second = np.where((first >= 0) & is_capitalised(tokens, second), second, -1)
-    words = (tokens.spellings(places).to_pylist() for places in (first, second))
-    return list(zip(*words, strict=True))
-
-
-def words_before(mentions: Mentions, reach: int) -> list[list[str]]:
-    """`reach` for each mention, the nearest first; empty beyond the start of its line."""
-    tokens, before = mentions.tokens, mentions.neighbours(reach, 0)[:, ::-1]
-    cut_off = np.logical_or.accumulate(tokens.opens_line(before + 1), axis=1)
-    words = tokens.spellings(np.where(cut_off, -1, before).ravel()).to_pylist()
-    return [words[start : start + reach] for start in range(0, len(words), reach)]
-
-
-def follow_prepositions(mentions: Mentions, language: Language) -> Bools:
-    last = mentions.neighbours(1, 0)[:, 0]
-    return is_among(mentions.tokens.spellings(last), language.prepositions)
-
-
-def names_before(mentions: Mentions) -> list[str]:
-    """The capitalised word before each capitalised mention, as in `Korei Płd.`; empty if none."""
-    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
-    joined = is_capitalised(tokens, last) & is_capitalised(tokens, mentions.first)
-    words: list[str] = tokens.spellings(np.where(joined, last, -1)).to_pylist()
-    return words

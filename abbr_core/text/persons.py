@@ -7,8 +7,8 @@ import numpy as np
 
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import agreement_tags, is_noun, nominative_tags
-from abbr_core.text.government import words_before
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import words_before
 
 _BRACKET_REACH, _NAME_REACH = 40, 5
 GENDERED_SURNAME = re.compile(r"(sk|ck|dzk)[ai]$|ová$|ówna$")

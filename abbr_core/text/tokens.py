@@ -111,6 +111,10 @@ class Tokens:
         """The first code point of the token at each place; 0 at -1."""
         return self.first_characters.take(places)
 
+    def finals(self, places: Ints) -> Ints:
+        """The last code point of the token at each place."""
+        return self.code_points[self.end[places] - 1]
+
     @cached_property
     def first_characters(self) -> Ints:
         """The first code point of each token. One more, 0, ends it."""

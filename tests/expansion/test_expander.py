@@ -146,6 +146,27 @@ Dziecko ma temp. 38 stopni. | Dziecko ma temperaturę 38 stopni.
 Bramka padła w 45 min. meczu. | Bramka padła w 45 minucie meczu.
 Rósł między 2019 r. a 2020 r. | Rósł między 2019 rokiem a 2020 rokiem.
 Mowa w art. 62² ust. 1 ustawy. | Mowa w artykule 62² ustęp 1 ustawy.
+Obniżyć temp. do 20 stopni. | Obniżyć temperaturę do 20 stopni.
+Podaj godz. przyjazdu. | Podaj godzinę przyjazdu.
+Może wzrosnąć temp. ciała. | Może wzrosnąć temperatura ciała.
+Jedź ul. Leśną. | Jedź ulicą Leśną.
+Nie wolno przekroczyć 3 kg masy. | Nie wolno przekroczyć 3 kilogramów masy.
+Schudł w ostatnich 12 mies. wyraźnie. | Schudł w ostatnich 12 miesiącach wyraźnie.
+Wróci w ciągu najbliższych 24 godz. sam. | Wróci w ciągu najbliższych 24 godzin sam.
+Co dwie min ktoś dzwoni od dwóch tyg. rano. | Co dwie minuty ktoś dzwoni od dwóch tygodni rano.
+Lek 3 x dziennie po 2 tabl. do jedzenia. | Lek 3 x dziennie po 2 tabletki do jedzenia.
+Podano po 4 mg do oka. | Podano po 4 miligramy do oka.
+Paracetamol po 2 tabl. na noc. | Paracetamol po 2 tabletki na noc.
+Ból ustąpił po 2 tabl. ibuprofenu. | Ból ustąpił po 2 tabletkach ibuprofenu.
+Brał po 1 tabl. dziennie. | Brał po 1 tabletce dziennie.
+Było to 1 godz. temu. | Było to 1 godzinę temu.
+Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
+Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.
+Noworodek, m.ur. 3400 g. | Noworodek, masa urodzeniowa 3400 gramów.
+Rana dł. ok. 4 cm. | Rana długości około 4 centymetrów.
+Władze gm. Poronin ostrzegły. | Władze gminy Poronin ostrzegły.
+To wieś gm. Dąbrowa. | To wieś gmina Dąbrowa.
+Róg ul. Kałuży i al. Niepodległości. | Róg ulicy Kałuży i alei Niepodległości.
 """
 
 
@@ -226,6 +247,7 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
     ("text", "short", "reason"),
     [
         ("W USG opisano 5 cm guz lewej nerki.", "cm", "adjective"),
+        ("Planowane usunięcie 5 cm guza nerki.", "cm", "adjective"),
         ("To telefon z 200 Mpix aparatem.", "Mpix", "adjective"),
         ("Proszę o kontakt tel. z rodziną.", "tel.", "adjective"),
         ("Antybiotyk co 12 g przez tydzień.", "g", "unit of time"),
