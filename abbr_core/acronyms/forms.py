@@ -11,10 +11,11 @@ from abbr_core.acronyms.lemmas import words_at
 from abbr_core.acronyms.namesakes import are_namesakes
 from abbr_core.arrays import Bools, Floats, is_any
 from abbr_core.languages import get_language
-from abbr_core.languages.english import MEASURE, plural, singular_word
+from abbr_core.languages.english import MEASURE, plural, singular, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
+from abbr_core.text.cues import is_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
 
@@ -25,6 +26,7 @@ _DETERMINERS = frozenset(
     """a an another each multiple several single the these this
     one two three four five six""".split()  # noqa: SIM905
 )
+_ONE_OF = frozenset({"a", "an", "another", "each", "every", "one", "single"})
 _MEASURED = frozenset(
     """arm bolus capsule catheter cyst defect dose follow group incision injection interval
     laceration lesion margin mass needle nodule patch period port screw shift stent stone syringe
@@ -38,7 +40,9 @@ def fitted_forms(
 ) -> tuple[list[str], Floats]:
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
-        rows = zip(mentions.short.to_pylist(), lemmas, _counted(mentions).tolist(), strict=True)
+        previous = mentions.tokens.spellings(mentions.neighbours(1, 0)[:, 0])
+        numbers = _counted(mentions).tolist(), is_among(previous, _ONE_OF).tolist()
+        rows = zip(mentions.short.to_pylist(), lemmas, *numbers, strict=True)
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
@@ -121,9 +125,18 @@ def _units() -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _in_number(short: str, lemma: str, counted: bool) -> str:
+def _in_number(short: str, lemma: str, counted: bool, is_one: bool) -> str:
     is_amount = counted and (lemma in _units() or bool(MEASURE.fullmatch(lemma)))
-    return plural(lemma) if is_amount or is_plural_short(short) else lemma
+    if is_amount or is_plural_short(short):
+        return plural(lemma)
+    return _one_of(lemma) if is_one else lemma
+
+
+def _one_of(lemma: str) -> str:
+    """`one AE`, defined as `adverse events`; but the `United States` of `a US study` stay."""
+    changed = set(singular(lemma).split()) - set(lemma.split())
+    is_plural = all(word.islower() and get_language("en").is_word(word) for word in changed)
+    return singular(lemma) if is_plural and not lemma.endswith("ics") else lemma
 
 
 def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

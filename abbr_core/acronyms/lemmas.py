@@ -19,6 +19,8 @@ _CLOSED_SHORT = re.compile(r" \([A-Z]{2,}\)$")
 # `(12)`, `(50 mg)`, `(Lee 2001)`; not the `(1-7)` of an angiotensin, nor `poly (vinyl chloride)`.
 _ASIDE = r"\d[\d,.]*(?:[ %][^()]*)?|(?:see|Fig|Table|n ?=)[^()]*|[^()]* (?:19|20)\d\d"
 _SIGN_OR_ASIDE = re.compile(rf"^± ?| ?\[\d[\d,– -]*\]$| \((?:{_ASIDE})\)$")
+# `(1)chronic` and `disease(3)`; not the `(13)C` of an isotope, nor `vitamin D(3)`.
+_TOUCHING_NUMBER = re.compile(r"^\(\d\)(?=[a-z]{3})|(?<=[a-z]{4})\(\d[\d,]*\)$")
 _LONGER_THAN_NAMES = 11
 _SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
 
@@ -61,8 +63,15 @@ def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
             for i, form in enumerate(forms)
         ]
     shorts = short.short.to_pylist()
+    forms = list(map(_unnumbered, shorts, forms, strict=True))
     pairs = zip(shorts, map(_own_side, shorts, forms, strict=True), strict=True)
     return [singular(form) if is_plural_short(written) else form for written, form in pairs]
+
+
+def _unnumbered(short: str, long: str) -> str:
+    """A number that the short form lacks is a citation, or an item's."""
+    is_own = "(" not in long or any(map(str.isdigit, short))
+    return long if is_own else _TOUCHING_NUMBER.sub("", long)
 
 
 def _own_side(short: str, long: str) -> str:

@@ -31,6 +31,9 @@ _FINDINGS = frozenset(
     """blizna cysta guz guzek kamień krwiak margines mięśniak nacięcie naciek ognisko owrzodzenie
     polip rana ropień tętniak torbiel ubytek węzeł złóg zmiana""".split()  # noqa: SIM905
 )
+_NUMBERED_PARTS = frozenset(
+    {"kości", "kręgu", "międzyżebrza", "palca", "przestrzeni", "segmentu", "zęba", "żebra"}
+)
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
 _IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
@@ -146,6 +149,11 @@ def _may_be_size(place: _Place, language: Language) -> bool:
     return place.last.isdigit() and is_finding
 
 
+def _may_be_region(place: _Place, language: Language) -> bool:
+    """`w ok. 5 żebra` is near the fifth rib; about five would be `żeber`."""
+    return place.last.lower() in PREPOSITIONS and place.beyond in _NUMBERED_PARTS
+
+
 def _describes_last(place: _Place, language: Language) -> bool:
     """`kontakt tel.`, `nr tel.` and `studia inż.` describe, unless a number or a name follows."""
     if language.lemma(place.last.lower()) not in _DESCRIBED or place.following in (":", "+", "("):
@@ -242,6 +250,7 @@ def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
     (_may_be_size, "centymetr|milimetr", "a measure that may serve as an adjective"),
+    (_may_be_region, "około", "it may be a region of the body"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
     (_may_be_time, "gram|tona", "it may be a unit of time"),
     (_names_nothing, "imię", "it may be a pronoun or a route"),

@@ -11,6 +11,7 @@ from abbr_core.languages.polish_agreement import (
     GENITIVE_SHORTS,
     GENITIVE_VERBS,
     INSTRUMENTAL_VERBS,
+    OF_MEASURE,
     PREPOSITIONS,
     TIME_NOUNS,
     WORTH,
@@ -110,7 +111,9 @@ class Polish:
                 return Numeral.OBJECT
             if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
                 return 0
-            if reading.part_of_speech in ("subst", "ger") or reading.lemma in GENITIVE_VERBS:
+            if reading.lemma in GENITIVE_VERBS or word in OF_MEASURE:
+                return Numeral.DEPENDENT | Numeral.GENITIVE
+            if reading.part_of_speech in ("subst", "ger"):
                 return Numeral.DEPENDENT
             is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
             return Numeral.OBJECT if is_active or _is_before_object(reading) else 0

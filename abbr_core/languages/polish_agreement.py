@@ -44,6 +44,10 @@ ACCUSATIVE_VERBS = frozenset(
     połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
     zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
 )
+OF_MEASURE = frozenset(
+    """dawce dawką długości głębokości grubości ilości objętości odległości prędkością szerokości
+    średnicy wielkości wysokości""".split()  # noqa: SIM905
+)
 WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(
     """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
@@ -101,7 +105,7 @@ _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punk
 _OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
 _OF_A_STAGE = frozenset({"w", "we", "od", "do", "przed", "powyżej", "poniżej", "około", "ok"})
 _BESIDE_THE_NUMBER = Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT | Numeral.OBJECT
-_BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING | Numeral.RANGED
+_BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING | Numeral.RANGED | Numeral.GENITIVE
 
 
 def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool) -> tuple[str, ...]:
@@ -223,6 +227,9 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     # A verb that governs a case other than these is too rare to guess at.
     is_free = not preposition and Numeral.DEPENDENT not in numeral
     cases = ("nom", "acc") if is_free and Numeral.MANY not in numeral else ("nom", "gen", "acc")
+    is_ordered = lemma in _ORDERED or lemma == "rok"
+    if Numeral.GENITIVE in numeral and numeral & (Numeral.ONE | Numeral.FEW) and not is_ordered:
+        return _forms("pl" if Numeral.FEW in numeral else "sg", ("gen",))
     is_span = is_free and lemma in _POINTS_IN_TIME and Numeral.TIMED in numeral  # `1 godz. temu`
     if Numeral.ONE in numeral and (Numeral.OBJECT in numeral or is_span):
         return _forms("sg", ("acc",))
@@ -243,5 +250,7 @@ def _after_number(lemma: str, numeral: Numeral, preposition: str) -> _Forms:
     if preposition in ("w", "we") and lemma in _POINTS_IN_TIME:
         # `poród w 39 tyg.` and `w 4 godz.`; only months are counted in the locative
         return counted - _forms("pl", ("loc",)) | _forms("sg", ("loc",))
+    if preposition == "na" and lemma in ("miesiąc", "tydzień", "minuta", "sekunda"):
+        return counted - _forms("pl", ("loc",))  # `na 2 tyg. przed zabiegiem`
     may_be_ordinal = lemma in _AT_TIMES_ORDERED and preposition in _OF_AN_ORDINAL
     return counted | _SINGULAR if may_be_ordinal else counted

@@ -33,6 +33,8 @@ class Numeral(IntFlag):
     """A number follows the mention, whether or not one goes before."""
     DEPENDENT = auto()
     """The word before the mention, or before its number, may take the genitive."""
+    GENITIVE = auto()
+    """It is `DEPENDENT`, and an amount after it has no other case: `wielkości 2 cm`."""
     UNCOUNTED = auto()
     """No number at all, before an acronym, which then names one thing."""
     OBJECT = auto()

@@ -52,7 +52,7 @@ def _follows_owner(leftwards: list[str], language: Language) -> bool:
     is_common = word.islower() or (lemma.islower() and leftwards[1] in ("", "."))
     if not is_common or lemma in _ADDRESSED:
         return False
-    return language.governs_as("", word) == Numeral.DEPENDENT
+    return bool(language.governs_as("", word) & Numeral.DEPENDENT)
 
 
 def _cases_of(form: str, language: Language) -> set[str]:

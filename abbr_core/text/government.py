@@ -39,9 +39,12 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     is_wrapped = (governor + 1 == mentions.first) & ~is_capitalised(tokens, mentions.first)
     is_open &= ~governs & (is_wrapped | ~tokens.opens_line(governor + 1))
     is_open &= tokens.kinds(governor) == WORD
-    counted = np.flatnonzero(is_open & (numerals & Numeral.NUMBERED == 0) & (numerals != 0))
-    is_open[counted] = ~_are_readings(mentions.take(counted), governor[counted], language)
-    numerals[is_open] |= _cases_governed(tokens, governor[is_open], language)
+    cases = np.zeros_like(numerals)
+    cases[is_open] = _cases_governed(tokens, governor[is_open], language)
+    is_amount = (numerals & Numeral.NUMBERED == 0) & (numerals != 0)
+    rows = np.flatnonzero(is_amount & (cases != 0) & (cases & Numeral.GENITIVE == 0))
+    cases[rows[_are_readings(mentions.take(rows), governor[rows], language)]] = 0
+    numerals |= cases
 
     amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
     following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])

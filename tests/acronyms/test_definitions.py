@@ -164,6 +164,21 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
     text = "Endothelial cells (ECs) grew. One EC died, and two ECs lived."
     assert written(text) == ["endothelial cell", "endothelial cells"]
     assert written("Crohn disease (CD) is rare. We saw CD there.") == ["Crohn disease"]
+    text = "We saw adverse events (AE). One AE was grave, but most AE were not."
+    assert written(text) == ["adverse event", "adverse events"]
+    assert written("The United Nations (UN) ran a UN study.") == ["United Nations"]
+
+
+@pytest.mark.parametrize(
+    ("defined", "short", "form"),
+    [
+        ("(1)chronic kidney disease", "CKD", "chronic kidney disease"),
+        ("coronary artery disease(3)", "CAD", "coronary artery disease"),
+        ("prostaglandin E(2)", "PGE2", "prostaglandin E(2)"),
+    ],
+)
+def test_a_number_in_brackets_stays_only_if_it_is_part_of_the_name(defined, short, form):
+    assert written(f"We studied {defined} ({short}) here. We saw {short} often.") == [form]
 
 
 @pytest.mark.parametrize(

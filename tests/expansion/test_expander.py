@@ -159,6 +159,9 @@ Podano po 4 mg do oka. | Podano po 4 miligramy do oka.
 Paracetamol po 2 tabl. na noc. | Paracetamol po 2 tabletki na noc.
 Ból ustąpił po 2 tabl. ibuprofenu. | Ból ustąpił po 2 tabletkach ibuprofenu.
 Brał po 1 tabl. dziennie. | Brał po 1 tabletce dziennie.
+Odstawić na 2 tyg. przed zabiegiem. | Odstawić na 2 tygodnie przed zabiegiem.
+Guz wielkości 2 cm, twardy. | Guz wielkości 2 centymetrów, twardy.
+Naciek sięgający 1 cm, miękki. | Naciek sięgający 1 centymetra, miękki.
 Było to 1 godz. temu. | Było to 1 godzinę temu.
 Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
 Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.
@@ -248,6 +251,7 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
     [
         ("W USG opisano 5 cm guz lewej nerki.", "cm", "adjective"),
         ("Planowane usunięcie 5 cm guza nerki.", "cm", "adjective"),
+        ("Tkliwość w ok. 5 żebra po lewej.", "ok.", "region"),
         ("To telefon z 200 Mpix aparatem.", "Mpix", "adjective"),
         ("Proszę o kontakt tel. z rodziną.", "tel.", "adjective"),
         ("Antybiotyk co 12 g przez tydzień.", "g", "unit of time"),
