@@ -44,8 +44,8 @@ class Polish:
     numerals, determiners, sequels = NUMERALS, DETERMINERS, SEQUELS
     number_words = frozenset(NUMERALS)
     approximators = frozenset(
-        """aż blisko jedynie nawet niemal niespełna ok około ponad prawie przeszło średnio tylko
-        zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
+        """aż blisko jedynie maksymalnie minimum najmniej najwyżej nawet niemal niespełna ok około
+        ponad prawie przeszło przynajmniej średnio tylko więcej zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
 
     @cached_property

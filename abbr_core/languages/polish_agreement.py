@@ -11,6 +11,7 @@ PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
     for words, cases in [
         ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
         ("powyżej poniżej podczas koło około ok ds ws nt", {"gen": 1.0}),
+        ("mimo pomimo naprzeciw spod spośród sprzed wskutek znad zza", {"gen": 1.0}),
         ("przez poprzez", {"acc": 1.0}),
         ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
         ("przy", {"loc": 1.0}),
@@ -45,8 +46,8 @@ ACCUSATIVE_VERBS = frozenset(
     zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
 )
 OF_MEASURE = frozenset(
-    """dawce dawką długości głębokości grubości ilości objętości odległości prędkością szerokości
-    średnicy wielkości wysokości""".split()  # noqa: SIM905
+    """ciągu dawce dawką długości głębokości grubości ilości objętości odległości prędkością
+    przeciągu szerokości średnicy trakcie upływie wielkości wysokości""".split()  # noqa: SIM905
 )
 WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(
@@ -127,6 +128,7 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     is_governed = preposition or Numeral.DEPENDENT in numeral
     if lemma in _PROVISIONS and Numeral.HEADING in numeral and not is_governed:
         return (":sg:nom",)
+    is_amount = Numeral.PER in numeral or (after_number and preposition)  # `po 1 godz. 20 min`
     if lemma.startswith("kodeks ") and after_number:
         return (":sg:gen",)  # `art. 5 k.p.c.`
     if lemma == "litera" or (lemma in _NUMBERED and Numeral.NUMBERED in numeral):
@@ -136,9 +138,7 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         if Numeral.DEPENDENT in numeral and not after_number and lemma in _PROVISIONS:
             return (":sg:gen",)  # `przepis art. 5`
         forms, preposition = _SINGULAR, "" if after_number else preposition
-    elif (
-        lemma == "godzina" and Numeral.NUMBERED in numeral and Numeral.PER not in numeral
-    ):  # `3:0 g. 17`
+    elif lemma == "godzina" and Numeral.NUMBERED in numeral and not is_amount:  # `3:0 g. 17`
         forms, preposition = _ANY, "" if after_number else preposition
     elif after_number:
         if numeral & (Numeral.DIRECT | Numeral.OBLIQUE) and (is_unit or lemma in PLACES):

@@ -1,5 +1,7 @@
 """What a mention's form must agree with: a number, a preposition, or the word that it describes."""
 
+from itertools import product
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -11,12 +13,28 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.numerals import look_up, numerals_of
 from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
-_REACH, _NEGATION_REACH = 5, 3
+_REACH, _NEGATION_REACH, _LONGEST_SERIES = 5, 3, 4
 _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
-_LIST_JOINS = frozenset({"albo", "i", "lub", "oraz"})
-_JOINS = _LIST_JOINS | {"a"}
+_CONTRAST, _OPEN_HEDGES = frozenset({"a"}), frozenset({"co", "mniej"})
+_JOINS = _CONTRAST | {"albo", "i", "lub", "oraz"}
+_UNIT_PAIRS = frozenset(
+    f"{larger} {smaller}"
+    for largers, smallers in [
+        ("godz godziny godzin godzinach h", "min"),
+        ("kg", "g"),
+        ("km", "m"),
+        ("lat latach roku", "mies"),
+        ("m", "cm"),
+        ("min", "s sek"),
+        ("mld", "mln"),
+        ("mln", "tys"),
+        ("r", "r"),
+        ("zł", "gr"),
+    ]
+    for larger, smaller in product(largers.split(), smallers.split())
+)
 _MONTHS = frozenset(
     """stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada
     grudnia""".split()  # noqa: SIM905
@@ -127,26 +145,48 @@ def _governors_of(
     shown = np.zeros(len(mentions), np.int64)
     shown[rows] = look_up(tokens.spellings(governors[rows]), language.determiners)
     governors[shown > 0] = _token_before(tokens, governors[shown > 0])
-    words = tokens.spellings(governors)
+    rows = np.flatnonzero(counted)
+    is_ordinal = numerals[rows] & Numeral.ORDINAL != 0
+    governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
 
+    words = tokens.spellings(governors)
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
     earlier = _token_before(tokens, governors[hedged])
+    is_phrase = is_among(tokens.spellings(earlier), _OPEN_HEDGES)  # `co najmniej`
+    earlier[is_phrase] = _token_before(tokens, earlier[is_phrase])
     # `około` takes the genitive itself, unless another preposition stands before it.
     yields = ~is_among(words.take(hedged), language.prepositions)
     yields |= is_among(tokens.spellings(earlier), language.prepositions)
     governors[hedged[yields]] = earlier[yields]
-
-    # `między 13. a 18. r.ż.`, `na 2023 i 2024 r.`; an amount may take the verb's case instead.
-    is_ordinal = (numerals & Numeral.ORDINAL != 0) | (tokens.initials(mentions.first) == ord("r"))
-    joined = np.flatnonzero(counted & is_ordinal & is_among(words, _JOINS))
-    unit = _token_before(tokens, _token_before(tokens, governors[joined]))
-    end = np.where(is_among(tokens.spellings(unit), _YEAR), unit, governors[joined])
-    opener, is_pair = before_numbers(Mentions(tokens, end, end + 1))
-    is_pair &= is_among(words.take(joined), _LIST_JOINS)
-    is_pair &= is_among(tokens.spellings(opener), language.prepositions)
-    is_pair |= is_among(tokens.spellings(opener), _RANGE_OPENERS)
-    governors[joined[is_pair]] = opener[is_pair]
     return governors, np.bincount(hedged, minlength=len(mentions)) > 0, shown
+
+
+def _before_series(mentions: Mentions, governors: Ints, is_ordinal: Bools) -> Ints:
+    """One word governs every number of `po 3, 6 i 12 mies.` and of `po 2 godz. i 30 min`."""
+    tokens, governors = mentions.tokens, governors.copy()
+    own = pc.utf8_lower(tokens.spellings(mentions.first))
+    is_ordinal = is_ordinal | is_among(own, _YEAR)
+    rows = np.arange(len(mentions))
+    for step in range(_LONGEST_SERIES):
+        words = tokens.spellings(governors[rows])
+        joins = is_among(words, _JOINS | {","} if step else _JOINS)
+        last = np.where(joins, _token_before(tokens, governors[rows]), governors[rows])
+        unit = np.where(tokens.initials(last) == ord("."), _token_before(tokens, last), last)
+        pair = pc.binary_join_element_wise(tokens.spellings(unit), own.take(rows), " ")
+        has_unit = is_among(pair, _UNIT_PAIRS)
+        # In `5 mln w 2020 i 3 mln`, the year is no amount.
+        is_like = is_ordinal[rows] | (tokens.end[last] - tokens.start[last] < 4)
+        goes_on = has_unit | (joins & is_like)
+        rows, end = rows[goes_on], np.where(has_unit, unit, governors[rows])[goes_on]
+        opener, is_pair = before_numbers(Mentions(tokens, end, end + 1))
+        is_range = is_among(tokens.spellings(opener), _RANGE_OPENERS) & is_ordinal[rows]
+        is_pair &= ~is_among(tokens.spellings(governors[rows]), _CONTRAST)
+        is_pair |= is_range
+        rows = rows[is_pair]
+        if not len(rows):
+            break
+        governors[rows] = opener[is_pair]
+    return governors
 
 
 def _token_before(tokens: Tokens, places: Ints) -> Ints:

@@ -162,6 +162,11 @@ Brał po 1 tabl. dziennie. | Brał po 1 tabletce dziennie.
 Odstawić na 2 tyg. przed zabiegiem. | Odstawić na 2 tygodnie przed zabiegiem.
 Guz wielkości 2 cm, twardy. | Guz wielkości 2 centymetrów, twardy.
 Naciek sięgający 1 cm, miękki. | Naciek sięgający 1 centymetra, miękki.
+Kontrola po 3, 6 i 24 mies. od zabiegu. | Kontrola po 3, 6 i 24 miesiącach od zabiegu.
+Wrócił po 1 godz. 22 min snu. | Wrócił po 1 godzinie 22 minutach snu.
+Choruje od co najmniej 3 mies. na astmę. | Choruje od co najmniej 3 miesięcy na astmę.
+Zarobił 5 mln w 2020 i 3 mln potem. | Zarobił 5 milionów w 2020 i 3 miliony potem.
+To skarb sprzed 3 tys. lat. | To skarb sprzed 3 tysięcy lat.
 Było to 1 godz. temu. | Było to 1 godzinę temu.
 Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
 Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.
