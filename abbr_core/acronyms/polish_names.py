@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from abbr_core.languages import get_language
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
-from abbr_core.languages.polish_agreement import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.polish_inflection import inflections
+from abbr_core.languages.polish_words import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 

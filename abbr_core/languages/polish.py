@@ -6,7 +6,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
-from abbr_core.languages.polish_agreement import (
+from abbr_core.languages.polish_agreement import agreeing_tags
+from abbr_core.languages.polish_inflection import inflections, nominal_tags
+from abbr_core.languages.polish_numerals import DETERMINERS, NUMERALS, SEQUELS
+from abbr_core.languages.polish_words import (
     ACCUSATIVE_VERBS,
     GENITIVE_SHORTS,
     GENITIVE_VERBS,
@@ -15,10 +18,7 @@ from abbr_core.languages.polish_agreement import (
     PREPOSITIONS,
     TIME_NOUNS,
     WORTH,
-    agreeing_tags,
 )
-from abbr_core.languages.polish_inflection import inflections, nominal_tags
-from abbr_core.languages.polish_numerals import DETERMINERS, NUMERALS, SEQUELS
 from abbr_core.languages.protocol import Inflection, Numeral
 from abbr_core.lexicon.senses import Cue, Sense, read_lexicon
 
@@ -111,7 +111,8 @@ class Polish:
                 return Numeral.OBJECT
             if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
                 return 0
-            if reading.lemma in GENITIVE_VERBS or word in OF_MEASURE:
+            is_negated = reading.part_of_speech == "pact" and reading.tag.endswith(":neg")
+            if is_negated or reading.lemma in GENITIVE_VERBS or word in OF_MEASURE:
                 return Numeral.DEPENDENT | Numeral.GENITIVE
             if reading.part_of_speech in ("subst", "ger"):
                 return Numeral.DEPENDENT

@@ -40,9 +40,9 @@ SEQUELS: Mapping[str, Numeral] = {
     word: numeral
     for words, numeral in [
         ("ciąży gry meczu spotkania życia", Numeral.STAGE),
+        ("dziennie miesięcznie tygodniowo", Numeral.TIMED | Numeral.RATE),
         (
-            """co dobę doustnie dz dziennie na po później przed przez rano razy temu wcześniej
-            wieczorem""",
+            "co dobę doustnie dz na po później przed przez rano razy temu wcześniej wieczorem",
             Numeral.TIMED,
         ),
     ]

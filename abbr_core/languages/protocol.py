@@ -49,6 +49,8 @@ class Numeral(IntFlag):
     """A month stands before the number."""
     HEADING = auto()
     """The mention has a capital, and a full stop closes the number after it: `Art. 5.`."""
+    RATE = auto()
+    """It is `TIMED`, and recurs: `12 godz. dziennie`."""
     RANGED = auto()
     """The number after the mention opens a range: `z temp. 39 do 37`."""
     DIRECT = auto()
@@ -93,7 +95,7 @@ class Language(Hashable, Protocol):
 
     @property
     def sequels(self) -> Mapping[str, Numeral]:
-        """Words that follow an amount and show how it is meant: `STAGE` or `TIMED`."""
+        """Words that follow an amount and show how it is meant, such as daily."""
 
     @property
     def clinical_stems(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from abbr_core.arrays import Ints
 from abbr_core.languages.morfeusz import analyse
-from abbr_core.languages.polish_agreement import (
+from abbr_core.languages.polish_words import (
     KIN,
     LANGUAGES,
     LIFE_DATES,

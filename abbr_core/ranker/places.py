@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abbr_core.languages.polish_agreement import PLACES
+from abbr_core.languages.polish_words import PLACES
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.neighbours import heads_of, words_before

@@ -45,10 +45,15 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
         Numeral.FEW: is_number & (units >= 2) & (units <= 4) & ~is_teen,
         Numeral.MANY: is_number,
     }
-    numerals = np.select(list(kinds.values()), list(kinds), look_up(word, language.numerals))
+    opens_sentence = dotted & is_capitalised(tokens, mentions.first)
+    in_words = look_up(word, language.numerals) * ~opens_sentence
+    numerals = np.select(list(kinds.values()), list(kinds), in_words)
     numerals |= Numeral.UNCOUNTED * ((numerals == 0) & are_acronyms(mentions))
     is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
     numerals |= Numeral.LARGE * (is_number & is_year)
+    ends_date = is_number & (mark == ord(".")) & tokens.glued[second] & (length == 4)
+    ends_date &= (tokens.kinds(third) == NUMBER) & (tokens.end[third] - tokens.start[third] <= 2)
+    numerals |= Numeral.DATED * ends_date
     is_blank = is_any(tokens.initials(following), ".…") & ~tokens.glued[following]  # `Nr ...`
     is_numbered = (tokens.kinds(following) == NUMBER) | is_blank
     hedged = np.where(tokens.initials(beyond) == ord("."), farther, beyond)  # `dł. ok. 4 cm`

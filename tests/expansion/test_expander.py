@@ -167,6 +167,11 @@ Wrócił po 1 godz. 22 min snu. | Wrócił po 1 godzinie 22 minutach snu.
 Choruje od co najmniej 3 mies. na astmę. | Choruje od co najmniej 3 miesięcy na astmę.
 Zarobił 5 mln w 2020 i 3 mln potem. | Zarobił 5 milionów w 2020 i 3 miliony potem.
 To skarb sprzed 3 tys. lat. | To skarb sprzed 3 tysięcy lat.
+Lek podano w 28.-32. tyg. ciąży. | Lek podano w 28.-32. tygodniu ciąży.
+Objawy w 3. mies. leczenia. | Objawy w 3. miesiącu leczenia.
+Pracują po 12 godz. dziennie. | Pracują po 12 godzin dziennie.
+Na czas nieprzekraczający 3 mies. od dziś. | Na czas nieprzekraczający 3 miesięcy od dziś.
+Termin ustalono na 2.09.2022 r. rano. | Termin ustalono na 2.09.2022 roku rano.
 Było to 1 godz. temu. | Było to 1 godzinę temu.
 Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
 Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.

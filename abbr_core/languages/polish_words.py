@@ -1,0 +1,60 @@
+"""Small classes of Polish words, by what they govern or agree with."""
+
+import re
+from collections.abc import Mapping
+
+PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
+    word: cases
+    for words, cases in [
+        ("bez dla do od ode u według wg wobec wokół spoza wśród oprócz zamiast obok", {"gen": 1.0}),
+        ("powyżej poniżej podczas koło około ok ds ws nt", {"gen": 1.0}),
+        ("mimo pomimo naprzeciw spod spośród sprzed wskutek znad zza", {"gen": 1.0}),
+        ("przez poprzez", {"acc": 1.0}),
+        ("ku dzięki przeciw przeciwko wbrew", {"dat": 1.0}),
+        ("przy", {"loc": 1.0}),
+        ("w we po", {"loc": 0.96, "acc": 0.04}),
+        ("o na", {"loc": 0.5, "acc": 0.5}),
+        ("przed nad między pomiędzy poza", {"inst": 0.98, "acc": 0.02}),
+        ("pod za", {"inst": 0.6, "acc": 0.4}),
+        ("z ze", {"gen": 0.5, "inst": 0.5}),
+    ]
+    for word in words.split()
+}
+"""The cases that each governs, and how often it governs each before a name."""
+# A noun of time belongs to the verb, not to what comes after it: `podał we wtorek GUS`.
+TIME_NOUNS = frozenset(
+    """poniedziałek wtorek środa czwartek piątek sobota niedziela styczeń luty marzec kwiecień maj
+    czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
+    raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
+)
+GENITIVE_VERBS = frozenset(
+    """brakować chcieć domagać dotyczyć oczekiwać potrzebować sięgać sięgnąć szukać udzielić
+    udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
+)
+GENITIVE_SHORTS = frozenset({"dot.", "na podst."})
+# One rides along a street, and governs a commune, in the instrumental.
+INSTRUMENTAL_VERBS = re.compile(
+    r"\w*(biec|biegać|chodzić|jechać|jeździć|jeżdżać|jść|kierować|prowadzić|rządzać|rządzić)"
+    r"|dysponować|iść|nazwać|nazywać|oznaczać|oznaczyć|opatrzyć|podążać"
+)
+ACCUSATIVE_VERBS = frozenset(
+    """brać czekać dodać dodawać dostać dostawać kupić mieć otrzymać otrzymywać podać podawać
+    połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
+    zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
+)
+OF_MEASURE = frozenset(
+    """ciągu dawce dawką długości głębokości grubości ilości objętości odległości prędkością
+    przeciągu szerokości średnicy terminie trakcie upływie wielkości wymiarze
+    wysokości""".split()  # noqa: SIM905
+)
+WORTH = frozenset({"wart", "warta", "warte", "warty"})
+LANGUAGES = frozenset(
+    """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
+    niemiecki rosyjski serbski ukraiński włoski""".split()  # noqa: SIM905
+)
+TITLE_ADJECTIVES = frozenset({"błogosławiony", "habilitowany", "młodszy", "starszy", "święty"})
+LIFE_DATES = frozenset({"urodzony", "zmarły"})
+# Before a woman's name these are a man of hers, where any other title is her own.
+KIN = frozenset({"brat", "mąż", "ojciec", "syn", "wnuk"})
+
+PLACES = frozenset({"aleja", "gmina", "osiedle", "plac", "powiat", "ulica", "województwo"})
