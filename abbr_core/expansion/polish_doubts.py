@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +72,7 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
     distinct, which = lemmas.dictionary.to_pylist(), lemmas.indices.to_numpy()
 
     def rows_of(pattern: str) -> Ints:
-        is_doubted = np.array([bool(re.fullmatch(pattern, lemma)) for lemma in distinct], bool)
+        is_doubted = np.fromiter(map(_matcher(pattern), distinct), bool, len(distinct))
         return answered.compress(is_doubted[which])
 
     for doubt, pattern, reason in _DOUBTS:
@@ -85,6 +85,11 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
     if len(rows := rows_of("|".join(LIFE_DATES))):
         persons = persons_of(decisions.mentions.take(rows), language)
         yield rows[[not tags for tags in persons]], "nothing shows the person's gender"
+
+
+@cache
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    return lru_cache(maxsize=1 << 12)(lambda lemma: bool(re.fullmatch(pattern, lemma)))
 
 
 def _are_off_topic(mentions: Mentions, topic: str) -> Bools:

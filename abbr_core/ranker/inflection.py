@@ -126,7 +126,9 @@ class Inflector:
     def possible_forms(self, mentions: Mentions, lemmas: pa.StringArray) -> Ints:
         """Each lemma's `form_of_tag`, without the forms that a number or preposition rules out."""
         initials = mentions.tokens.initials(mentions.first).tolist()
-        governed = lemmas.to_pylist(), *government_of(mentions, self.language), initials
+        listed = lemmas.to_pylist()
+        may_be_object = np.fromiter(map(self.paradigms.may_be_object, listed), bool, len(listed))
+        governed = listed, *government_of(mentions, may_be_object, self.language), initials
         possible = list(map(self.paradigms.after, *governed, strict=True))
         return np.array(possible, np.int8).reshape(-1, MAX_TAGS)
 

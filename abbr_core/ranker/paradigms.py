@@ -28,6 +28,7 @@ class Paradigms:
         self.head = lru_cache(maxsize=1 << 12)(self._head)
         self.agreeing = lru_cache(maxsize=1 << 14)(self._agreeing)
         self.is_title = lru_cache(maxsize=1 << 12)(self._is_title)
+        self.may_be_object = lru_cache(maxsize=1 << 12)(self._may_be_object)
 
     @property
     def tags(self) -> list[str]:
@@ -51,6 +52,10 @@ class Paradigms:
         tags = {tag for inflection in self._language.inflections(lemma) for tag in inflection.tags}
         counted = self._language.agreeing_tags(lemma, Numeral.MANY, "")
         return not counted and not tags.isdisjoint({"subst:pl:nom:m1", "adj:sg:nom:m1"})
+
+    def _may_be_object(self, lemma: str) -> bool:
+        """Whether a verb before it can settle its case."""
+        return bool(self._language.agreeing_tags(lemma, Numeral.OBJECT, ""))
 
     def _agreeing(self, lemma: str, readings: frozenset[str]) -> Bools:
         """For each tag, whether its form can agree with a word that has these readings."""

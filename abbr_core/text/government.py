@@ -21,7 +21,9 @@ _MONTHS = frozenset(
 )
 
 
-def government_of(mentions: Mentions, language: Language) -> tuple[list[int], list[str]]:
+def government_of(
+    mentions: Mentions, may_be_object: Bools, language: Language
+) -> tuple[list[int], list[str]]:
     """Each mention's `Numeral`, and the preposition before it or its number; empty if none."""
     tokens, numerals = mentions.tokens, numerals_of(mentions, language)
     governor, is_approximate, shown = governors_of(mentions, numerals, language)
@@ -30,10 +32,12 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     is_dotted = tokens.initials(governor + 1) == ord(".")
     is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
     governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
+    numerals[is_among(words, _MONTHS)] |= Numeral.DATED
 
     # Looking a word up is slow, and only matters where the number leaves the case open.
-    is_open = (numerals & (Numeral.ONE | Numeral.FEW) != 0) | (numerals & ~Numeral.NUMBERED == 0)
-    is_open &= ~governs & (tokens.kinds(governor) == WORD)
+    is_open = (numerals & (Numeral.ONE | Numeral.FEW) != 0) | (numerals == Numeral.NUMBERED)
+    is_open |= may_be_object & (numerals == 0)
+    is_open &= ~governs & (tokens.kinds(governor) == WORD) & (numerals & Numeral.DATED == 0)
     cases = np.zeros_like(numerals)
     cases[is_open] = _cases_governed(tokens, governor[is_open], language)
     # A line that begins with a short form in lower case was only wrapped.
@@ -52,7 +56,6 @@ def government_of(mentions: Mentions, language: Language) -> tuple[list[int], li
     numerals[dealt[_lead_to_doses(tokens, governor[dealt], language)]] |= Numeral.TIMED
     rows = np.flatnonzero(governs & (numerals == Numeral.NUMBERED))
     numerals[rows[_open_ranges(mentions.take(rows))]] |= Numeral.RANGED
-    numerals[is_among(words, _MONTHS)] |= Numeral.DATED
     return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
 
 

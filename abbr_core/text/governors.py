@@ -32,6 +32,7 @@ _UNIT_PAIRS = frozenset(
     ]
     for larger, smaller in product(largers.split(), smallers.split())
 )
+_WITHIN_SERIES = _JOINS | {pair.split()[0] for pair in _UNIT_PAIRS}
 
 
 def governors_of(
@@ -49,9 +50,10 @@ def governors_of(
     shown = np.zeros(len(mentions), np.int64)
     shown[rows] = look_up(tokens.spellings(governors[rows]), language.determiners)
     governors[shown > 0] = token_before(tokens, governors[shown > 0])
-    rows = np.flatnonzero(counted)
-    is_ordinal = numerals[rows] & Numeral.ORDINAL != 0
-    governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
+    rows = np.flatnonzero(counted & is_among(tokens.spellings(governors), _WITHIN_SERIES))
+    if len(rows):
+        is_ordinal = numerals[rows] & Numeral.ORDINAL != 0
+        governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
 
     words = tokens.spellings(governors)
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
