@@ -20,7 +20,7 @@ _LABELS = frozenset({"numer", "pozycja", "litera", "lokal", "wewnętrzny"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
-_OBJECTS = _NUMBERED | _QUANTITIES | PLACES | {"godzina", "klasa", "strona", "telefon"}
+_OBJECTS = _NUMBERED | _QUANTITIES | {"godzina", "strona"}
 _GAZETTES = frozenset({"Dziennik Urzędowy", "Dziennik Ustaw"})
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
 _UNIQUE = _PERIODS | {"miasto stołeczne"}
@@ -79,8 +79,12 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
 def _after_word(lemma: str, numeral: Numeral) -> tuple[str, ...]:
     """With neither a number nor a preposition before it."""
     head = lemma.partition(" ")[0]
-    if Numeral.OBJECT in numeral:
-        return (":sg:acc",) if head in _OBJECTS else ()  # `skreśla się poz. 88`, `obniż temp.`
+    is_hour = lemma == "godzina" and Numeral.NUMBERED in numeral  # `zapraszamy godz. 18`
+    if Numeral.OBJECT in numeral and head in _OBJECTS and not is_hour:
+        return (":sg:acc",)  # `skreśla się poz. 88`, `obniż temp.`
+    dependents = _QUANTITIES if Numeral.NUMBERED in numeral else _OBJECTS
+    if Numeral.GENITIVE in numeral and head in dependents:
+        return (":gen",)  # `używać temp. 40`, `szukać nr konta`
     if Numeral.NUMBERED not in numeral:
         return ()
     if Numeral.DEPENDENT in numeral:

@@ -28,14 +28,16 @@ TIME_NOUNS = frozenset(
     raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
 )
 GENITIVE_VERBS = frozenset(
-    """brakować chcieć domagać dotyczyć oczekiwać potrzebować sięgać sięgnąć szukać udzielić
-    udzielać użyć używać wymagać zabraknąć zażądać żądać""".split()  # noqa: SIM905
+    """brakować chcieć domagać dotrzymać dotyczyć oczekiwać pilnować poszukiwać potrzebować
+    przestrzegać sięgać sięgnąć szukać udzielić udzielać unikać uniknąć użyć używać wymagać
+    zabraknąć zapomnieć zażądać żądać""".split()  # noqa: SIM905
 )
 GENITIVE_SHORTS = frozenset({"dot.", "na podst."})
 # One rides along a street, and governs a commune, in the instrumental.
 INSTRUMENTAL_VERBS = re.compile(
     r"\w*(biec|biegać|chodzić|jechać|jeździć|jeżdżać|jść|kierować|prowadzić|rządzać|rządzić)"
     r"|dysponować|iść|nazwać|nazywać|oznaczać|oznaczyć|opatrzyć|podążać"
+    r"|ruszać|ruszyć|skręcać|skręcić|wędrować|wracać|wrócić"
 )
 ACCUSATIVE_VERBS = frozenset(
     """brać czekać dodać dodawać dostać dostawać kupić mieć otrzymać otrzymywać podać podawać

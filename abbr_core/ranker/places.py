@@ -33,7 +33,7 @@ def inflect_places(
         if _is_name_and_join(leftwards[: max(pieces.first[at] - pieces.stop[earlier], 0)]):
             cases = _cases_of(forms[earlier], language)
         else:
-            cases = {"gen"} if "nom" in own and _follows_owner(leftwards, language) else set()
+            cases = _cases_after(leftwards, language) if "nom" in own else set()
         # An adjective for a name has already shown the network the case.
         is_named = any(tag.startswith("adj") for tag in language.tags(name.lower()))
         if cases and own and not (own & cases or is_named):
@@ -46,13 +46,14 @@ def _is_name_and_join(leftwards: list[str]) -> bool:
     return 1 < len(leftwards) < _NAME_REACH and is_name and leftwards[0] in _JOINS
 
 
-def _follows_owner(leftwards: list[str], language: Language) -> bool:
-    """`przebudowa ul. Chopina`; but after a proper name, it is an address."""
+def _cases_after(leftwards: list[str], language: Language) -> set[str]:
+    """`przebudowa ul. Chopina`, `zamknięto ul. Chopina`; after a proper name, it is an address."""
     word, lemma = leftwards[0], language.lemma(leftwards[0])
     is_common = word.islower() or (lemma.islower() and leftwards[1] in ("", "."))
-    if not is_common or lemma in _ADDRESSED:
-        return False
-    return bool(language.governs_as("", word) & Numeral.DEPENDENT)
+    governs = language.governs_as(leftwards[1], word) if is_common else 0
+    if not governs or lemma in _ADDRESSED:
+        return set()
+    return {"acc"} if governs == Numeral.OBJECT else {"gen"}
 
 
 def _cases_of(form: str, language: Language) -> set[str]:

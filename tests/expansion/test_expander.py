@@ -149,6 +149,10 @@ Mowa w art. 62² ust. 1 ustawy. | Mowa w artykule 62² ustęp 1 ustawy.
 Obniżyć temp. do 20 stopni. | Obniżyć temperaturę do 20 stopni.
 Podaj godz. przyjazdu. | Podaj godzinę przyjazdu.
 Może wzrosnąć temp. ciała. | Może wzrosnąć temperatura ciała.
+Używać temp. 40 stopni. | Używać temperatury 40 stopni.
+Zapomniałem nr konta. | Zapomniałem numeru konta.
+Przyznano woj. śląskiemu środki. | Przyznano województwu śląskiemu środki.
+Drogowcy będą frezować ul. Chopina. | Drogowcy będą frezować ulicę Chopina.
 Jedź ul. Leśną. | Jedź ulicą Leśną.
 Nie wolno przekroczyć 3 kg masy. | Nie wolno przekroczyć 3 kilogramów masy.
 Schudł w ostatnich 12 mies. wyraźnie. | Schudł w ostatnich 12 miesiącach wyraźnie.
