@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, flags, is_any
+from abbr_core.arrays import Bools, Ints, flags, is_any, owners
 from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
 
 MAX_SHORT_TOKENS = 8
@@ -245,10 +245,8 @@ def times_in_note(tokens: Tokens, places: Ints) -> Ints:
     """How often the token at each place occurs in its note."""
     wanted = np.zeros(len(tokens.types), bool)
     wanted[tokens.type_id[places]] = True
-
-    def keys(token: Ints) -> Ints:
-        note = np.searchsorted(tokens.note_tokens, token, "right")
-        return note * len(wanted) + tokens.type_id[token]
-
-    seen, own = np.sort(keys(np.flatnonzero(wanted.take(tokens.type_id)))), keys(places)
+    found = np.flatnonzero(wanted.take(tokens.type_id))
+    seen = np.sort(owners(tokens.count_by_note(found)) * len(wanted) + tokens.type_id.take(found))
+    note = np.searchsorted(tokens.note_tokens, places, "right") - 1
+    own = note * len(wanted) + tokens.type_id[places]
     return np.searchsorted(seen, own, "right") - np.searchsorted(seen, own)
