@@ -27,6 +27,7 @@ from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import Pairs, pairs_of
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.ranker.pieces import Splitter
+from abbr_core.ranker.places import may_be_listed
 from abbr_core.ranker.quantising import dequantise, quantise
 from abbr_core.ranker.scoring import Contexts
 from abbr_core.text.mentions import Mentions
@@ -151,8 +152,12 @@ class Ranker:
 
 
 def _batches(mentions: Mentions) -> list[Mentions]:
-    """Cuts only between mentions that do not touch, since a run of titles is inflected as one."""
-    gaps = np.flatnonzero(np.append(mentions.first[1:] != mentions.stop[:-1], True)) + 1
+    """Keeps together what is inflected as one: a run of titles, and a list of streets."""
+    if len(mentions) <= _BATCH_MENTIONS:
+        return [mentions] if len(mentions) else []
+    is_gap = np.append(mentions.first[1:] != mentions.stop[:-1], True)
+    is_gap[:-1] &= ~may_be_listed(mentions)[:-1]
+    gaps = np.flatnonzero(is_gap) + 1
     cuts = np.arange(_BATCH_MENTIONS, len(mentions), _BATCH_MENTIONS)
     cuts = np.minimum(gaps[np.searchsorted(gaps, cuts)], cuts + _BATCH_MENTIONS // 2)
     bounds = sorted({0, *cuts.tolist(), len(mentions)})

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from abbr_core.arrays import Bools
 from abbr_core.languages.polish_words import PLACES
 from abbr_core.languages.protocol import Language, Numeral
+from abbr_core.text.cues import is_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.neighbours import heads_of, words_before
 
 _NAME_REACH = 8
-_JOINS = ("i", "oraz", "lub")
+_JOINS = frozenset({"i", "oraz", "lub"})
 # These are followed by their own address: `wieś gm. Dąbrowa`.
 _ADDRESSED = frozenset({"adres", "miasto", "miejscowość", "wieś", "zamieszkanie"})
 
@@ -38,6 +40,14 @@ def inflect_places(
         is_named = any(tag.startswith("adj") for tag in language.tags(name.lower()))
         if cases and own and not (own & cases or is_named):
             forms[at] = _singular(lemmas[at], cases, language)
+
+
+def may_be_listed(mentions: Mentions) -> Bools:
+    """Whether a later mention that follows a conjunction is within a name's reach of each."""
+    last = mentions.tokens.spellings(mentions.neighbours(1, 0)[:, 0])
+    joined = np.append(mentions.first[is_among(last, _JOINS)], np.iinfo(np.int32).max)
+    near: Bools = joined[np.searchsorted(joined, mentions.stop)] - mentions.stop < _NAME_REACH
+    return near
 
 
 def _is_name_and_join(leftwards: list[str]) -> bool:

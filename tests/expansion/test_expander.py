@@ -212,6 +212,12 @@ def test_the_items_of_a_list_of_references_take_one_case(expander, text, forms):
     assert [mention["form"] for mention in row["mentions"]] == forms.split()
 
 
+def test_a_list_of_streets_is_not_parted_in_a_large_batch(expander):
+    note = "Róg ul. Kałuży i al. Niepodległości."
+    _, *rows = expander.expand(["Waży 5 kg.", *[note] * 2_100])
+    assert {row["expanded_text"] for row in rows} == {expanded(expander, note)}
+
+
 def test_a_wrapped_line_ends_no_sentence(expander):
     text = "Ogłoszono to w 1994 r.\nNr 105 jest z 1995 r.\nRozdział 2"
     expected = "Ogłoszono to w 1994 roku\nNumer 105 jest z 1995 roku.\nRozdział 2"
