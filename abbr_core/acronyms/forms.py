@@ -15,7 +15,7 @@ from abbr_core.languages.english import MEASURE, plural, singular, singular_word
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.lexicon.variants import is_plural_short
-from abbr_core.text.cues import is_among
+from abbr_core.text.cues import follow_any
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER
 
@@ -40,8 +40,7 @@ def fitted_forms(
 ) -> tuple[list[str], Floats]:
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
-        previous = mentions.tokens.spellings(mentions.neighbours(1, 0)[:, 0])
-        numbers = _counted(mentions).tolist(), is_among(previous, _ONE_OF).tolist()
+        numbers = _counted(mentions).tolist(), follow_any(mentions, _ONE_OF).tolist()
         rows = zip(mentions.short.to_pylist(), lemmas, *numbers, strict=True)
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
@@ -134,9 +133,10 @@ def _in_number(short: str, lemma: str, counted: bool, is_one: bool) -> str:
 
 def _one_of(lemma: str) -> str:
     """`one AE`, defined as `adverse events`; but the `United States` of `a US study` stay."""
-    changed = set(singular(lemma).split()) - set(lemma.split())
+    one = singular(lemma)
+    changed = set(one.split()) - set(lemma.split())
     is_plural = all(word.islower() and get_language("en").is_word(word) for word in changed)
-    return singular(lemma) if is_plural and not lemma.endswith("ics") else lemma
+    return one if is_plural and not lemma.endswith("ics") else lemma
 
 
 def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

@@ -135,7 +135,7 @@ def _word_columns(tokens: Tokens, words: _Words) -> list[Floats | Bools]:
     _, case_of = letter_tables()
     near, first = np.stack([words.before, words.first, words.second, words.last]), words.first
     opening = case_of.take(tokens.initials(near), mode="clip")
-    closing = case_of.take(tokens.code_points[tokens.end[near] - 1], mode="clip")
+    closing = case_of.take(tokens.finals(near), mode="clip")
     length = np.where(near < 0, 0, tokens.end[near] - tokens.start[near])
     counted = np.stack([words.before, first, words.last, words.short])
     times = np.ones(counted.shape)

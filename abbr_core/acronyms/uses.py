@@ -145,7 +145,7 @@ def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
     first_letter = tokens.code_points[tokens.start[far]]
     capital = (first_letter >= ord("A")) & (first_letter <= ord("Z"))
     brief = tokens.end[far] - tokens.start[far] <= 2
-    code = capital & (brief | (tokens.code_points[tokens.end[far] - 1] <= ord("Z")))
+    code = capital & (brief | (tokens.finals(far) <= ord("Z")))
     code |= brief & (side < 0)
     direct = (tokens.kind[near] != SYMBOL) | begins_with(_JOINERS, tokens, near)
     direct |= begins_with("/", tokens, near) & (tokens.type_id[far] == tokens.type_id[edge])

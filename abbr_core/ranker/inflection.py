@@ -24,9 +24,9 @@ from abbr_core.ranker.narrowing import narrowed
 from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.ranker.places import inflect_places
+from abbr_core.text.cues import follow_any
 from abbr_core.text.government import government_of
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.neighbours import follow_prepositions
 from abbr_core.text.references import first_conjuncts
 
 _FEW_READINGS = 2
@@ -85,7 +85,7 @@ class Inflector:
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:
         """Fixed forms that a preposition forbids, as `w` does `bieżącego roku` for `br.`."""
         rows = np.flatnonzero(forms != "")
-        rows = rows[follow_prepositions(pieces.take(rows), self.language)]
+        rows = rows[follow_any(pieces.take(rows), self.language.prepositions)]
         if not len(rows):
             return rows
         possible = self.possible_forms(pieces.take(rows), pa.array(lemmas[rows], pa.string()))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from abbr_core.arrays import Bools
 from abbr_core.languages.polish_words import PLACES
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.text.cues import is_among
+from abbr_core.text.cues import follow_any
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.neighbours import heads_of, words_before
 
@@ -44,8 +44,7 @@ def inflect_places(
 
 def may_be_listed(mentions: Mentions) -> Bools:
     """Whether a later mention that follows a conjunction is within a name's reach of each."""
-    last = mentions.tokens.spellings(mentions.neighbours(1, 0)[:, 0])
-    joined = np.append(mentions.first[is_among(last, _JOINS)], np.iinfo(np.int32).max)
+    joined = np.append(mentions.first[follow_any(mentions, _JOINS)], np.iinfo(np.int32).max)
     near: Bools = joined[np.searchsorted(joined, mentions.stop)] - mentions.stop < _NAME_REACH
     return near
 

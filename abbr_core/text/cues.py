@@ -67,6 +67,15 @@ def is_among(strings: pa.StringArray, lower_case_words: frozenset[str]) -> Bools
     return flags(pc.is_in(pc.utf8_lower(strings), _as_array(lower_case_words)))
 
 
+def tokens_among(tokens: Tokens, places: Ints, lower_case_words: frozenset[str]) -> Bools:
+    """`is_among` for the token at each place, in an array of any shape."""
+    return is_among(tokens.spellings(places.ravel()), lower_case_words).reshape(places.shape)
+
+
+def follow_any(mentions: Mentions, lower_case_words: frozenset[str]) -> Bools:
+    return tokens_among(mentions.tokens, mentions.neighbours(1, 0)[:, 0], lower_case_words)
+
+
 def is_capitalised(tokens: Tokens, places: Ints) -> Bools:
     return np.strings.isupper(tokens.initials(places).astype(np.uint32).view("U1"))
 

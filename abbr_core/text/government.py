@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import nominative_tags
-from abbr_core.text.cues import is_among, is_capitalised
+from abbr_core.text.cues import is_among, is_capitalised, tokens_among
 from abbr_core.text.governors import governors_of, token_before
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.numerals import look_up, numerals_of
@@ -88,15 +88,14 @@ def _lead_to_doses(tokens: Tokens, prepositions: Ints, language: Language) -> Bo
 
 def _open_ranges(mentions: Mentions) -> Bools:
     ahead = mentions.neighbours(0, _RANGE_REACH)
-    ends = is_among(mentions.tokens.spellings(ahead.ravel()), _RANGE_END).reshape(ahead.shape)
-    return np.any(ends, axis=1)
+    return np.any(tokens_among(mentions.tokens, ahead, _RANGE_END), axis=1)
 
 
 def _are_negated(tokens: Tokens, verbs: Ints) -> Bools:
     """`nie udało się zmierzyć`: negation reaches on to an infinitive, and makes a genitive."""
     before = Mentions(tokens, verbs, verbs + 1).neighbours(_NEGATION_REACH, 0)[:, ::-1]
     in_clause = np.logical_and.accumulate(tokens.kinds(before) == WORD, axis=1)
-    negates = is_among(tokens.spellings(before.ravel()), _NEGATION).reshape(before.shape)
+    negates = tokens_among(tokens, before, _NEGATION)
     is_infinitive = is_any(tokens.finals(verbs), "ćc")
     return is_infinitive & np.any(negates & in_clause, axis=1)
 

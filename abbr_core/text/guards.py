@@ -3,7 +3,7 @@
 import numpy as np
 
 from abbr_core.arrays import Bools, Ints, is_any, ranges
-from abbr_core.text.cues import are_acronyms, is_among, is_capitalised
+from abbr_core.text.cues import are_acronyms, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
@@ -94,7 +94,7 @@ def are_labels(mentions: Mentions) -> Bools:
 
     rows = np.flatnonzero((glued & (letters <= 2) & ~is_year) | (after_number & single & ~dotted))
     nearby = mentions.take(rows).neighbours(_REFERENCE_REACH, 0)
-    refers = is_among(tokens.spellings(nearby.ravel()), _REFERENCES).reshape(nearby.shape)
+    refers = tokens_among(tokens, nearby, _REFERENCES)
     # A list of provisions names them once: `art. 5a, 5b i 5g`.
     labels[rows] |= refers[:, -3:].any(axis=1) | ((single & glued)[rows] & refers.any(axis=1))
     return labels

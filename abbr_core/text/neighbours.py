@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from abbr_core.arrays import Bools, is_any
-from abbr_core.languages.protocol import Language
-from abbr_core.text.cues import OPENING_MARKS, is_among, is_capitalised
+from abbr_core.arrays import is_any
+from abbr_core.text.cues import OPENING_MARKS, is_capitalised
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import WORD
 
@@ -38,11 +37,6 @@ def words_before(mentions: Mentions, reach: int) -> list[list[str]]:
     cut_off = np.logical_or.accumulate(tokens.opens_line(before + 1), axis=1)
     words = tokens.spellings(np.where(cut_off, -1, before).ravel()).to_pylist()
     return [words[start : start + reach] for start in range(0, len(words), reach)]
-
-
-def follow_prepositions(mentions: Mentions, language: Language) -> Bools:
-    last = mentions.neighbours(1, 0)[:, 0]
-    return is_among(mentions.tokens.spellings(last), language.prepositions)
 
 
 def names_before(mentions: Mentions) -> list[str]:
