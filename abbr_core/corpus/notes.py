@@ -185,17 +185,21 @@ class NoteReader:
 
 
 def evened(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """The same notes in batches of about `BATCH_BYTES`, or of one longer note."""
+    """The same notes in batches of about `BATCH_BYTES`, or of one longer note.
+
+    A short end joins the batch before it, as even a small batch costs its whole vocabulary.
+    """
     waiting: list[pa.RecordBatch] = []
-    held = 0
+    held, most = 0, 3 * BATCH_BYTES // 2
     for batch in filter(len, batches):
         ends = np.cumsum(pc.binary_length(batch["text"]).to_numpy() + 16)
-        cuts = np.flatnonzero(np.diff(ends // (3 * BATCH_BYTES // 2))) + 1
+        cuts = np.flatnonzero(np.diff(ends // most)) + 1
         for start, end in zip([0, *cuts], [*cuts, len(batch)], strict=True):
-            waiting.append(batch[start:end])
-            held += waiting[-1]["text"].nbytes
-            if held >= BATCH_BYTES // 2 or len(waiting) >= _MAX_JOINED_BATCHES:
+            size = batch["text"][start:end].nbytes
+            if waiting and (held + size > most or len(waiting) >= _MAX_JOINED_BATCHES):
                 yield waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
                 waiting, held = [], 0
+            waiting.append(batch[start:end])
+            held += size
     if waiting:
         yield pa.concat_batches(waiting)
