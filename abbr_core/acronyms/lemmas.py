@@ -19,8 +19,8 @@ _CLOSED_SHORT = re.compile(r" \([A-Z]{2,}\)$")
 # `(12)`, `(50 mg)`, `(Lee 2001)`; not the `(1-7)` of an angiotensin, nor `poly (vinyl chloride)`.
 _ASIDE = r"\d[\d,.]*(?:[ %][^()]*)?|(?:see|Fig|Table|n ?=)[^()]*|[^()]* (?:19|20)\d\d"
 _SIGN_OR_ASIDE = re.compile(rf"^± ?| ?\[\d[\d,– -]*\]$| \((?:{_ASIDE})\)$")
-# `(1)chronic` and `disease(3)`; not the `(13)C` of an isotope, nor `vitamin D(3)`.
-_TOUCHING_NUMBER = re.compile(r"^\(\d\)(?=[a-z]{3})|(?<=[a-z]{4})\(\d[\d,]*\)$")
+# `(1)chronic`, `1Visual` and `disease(3)`; not the `(13)C` of an isotope, nor `vitamin D(3)`.
+_TOUCHING_NUMBER = re.compile(r"^(?:\(\d\)|\d(?=[A-Z]))(?=.[a-z]{2})|(?<=[a-z]{4})\(\d[\d,]*\)$")
 _LONGER_THAN_NAMES = 11
 _SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
 
@@ -64,14 +64,23 @@ def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
         ]
     shorts = short.short.to_pylist()
     forms = list(map(_unnumbered, shorts, forms, strict=True))
+    forms = [_without_possessive(*pair, language) for pair in zip(shorts, forms, strict=True)]
     pairs = zip(shorts, map(_own_side, shorts, forms, strict=True), strict=True)
     return [singular(form) if is_plural_short(written) else form for written, form in pairs]
 
 
 def _unnumbered(short: str, long: str) -> str:
     """A number that the short form lacks is a citation, or an item's."""
-    is_own = "(" not in long or any(map(str.isdigit, short))
+    is_own = not (long[0].isdigit() or "(" in long) or any(map(str.isdigit, short))
     return long if is_own else _TOUCHING_NUMBER.sub("", long)
+
+
+def _without_possessive(short: str, long: str, language: Language) -> str:
+    """`the World Health Organization's (WHO) advice` names the organization; `Crohn's` stays."""
+    if not long.endswith(("'s", "’s")) or not short.isalpha():
+        return long
+    last = long[:-2].rpartition(" ")[2]
+    return long[:-2] if last[:1].upper() == short[-1] and language.is_word(last) else long
 
 
 def _own_side(short: str, long: str) -> str:

@@ -1,9 +1,11 @@
-"""Where an English acronym's letters are something else: a numeral, a state, an author."""
+"""Where an English acronym's letters are something else: a numeral, state, author or statistic."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.acronyms.lemmas import words_at
@@ -32,6 +34,24 @@ _CREDITS = frozenset(
     wrote""".split()  # noqa: SIM905
 )
 
+_RATIO = r"[ =:,(\[]{0,3}\d[.·]\d+(?!\d| ?(%|±|\+/))"
+_SPREAD = r"(±|\+/?-|(?i:means?) ?[(\[,]) ?¤|[\d%] ?[(\[]¤[ =:,]{0,3}\d"
+# Phrases that allow one sense only, with ¤ for the short form, and a part of that sense's name.
+_IDIOMS = {
+    "CI": (r"% ?¤", "confiden|credib"),
+    "HR": (f"¤{_RATIO}.{{0,12}}(95|CI|[Pp] ?[<=&])", "hazard"),
+    "OR": (f"¤{_RATIO}", "odd"),
+    "RR": (f"¤{_RATIO}.{{0,12}}(95|CI|[Pp] ?[<=&])", "risk|ratio|relative"),
+    "SD": (_SPREAD, "standard"),
+    "SE": (_SPREAD, "standard"),
+    "SEM": (_SPREAD, "standard"),
+    "NS": (r"\b[Pp] ?= ?¤", "signific"),
+    "PT": (r"¤/(INR|a?PTT)", "prothrombin"),
+    "CA": (r"¤[ -](125|19-9|15-3)", "antigen"),
+    "MS": (r"¤[ -](Access|Excel|Office|Windows|Word)", "microsoft"),
+}
+_IDIOM_REACH = 24
+
 
 def are_namesakes(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     shorts = mentions.short.dictionary_encode()
@@ -45,7 +65,26 @@ def are_namesakes(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         found[row] |= (
             _is_numeral(*words) if is_roman[row] else _is_place(short, lemmas[row], *words)
         )
+    rows = np.flatnonzero(flags(pc.is_in(distinct, pa.array(list(_IDIOMS))))[which])
+    found[rows] |= _break_idioms(mentions.take(rows), [lemmas[row] for row in rows.tolist()])
     return found
+
+
+def _break_idioms(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+    """The `HR` of `HR 1.4, 95% CI` is no heart rate, whatever it is elsewhere in the note."""
+    pairs = zip(mentions.short.to_pylist(), lemmas, strict=True)
+    phrases = [_foreign_idiom(short, lemma) for short, lemma in pairs]
+    broken = np.array([phrase is not None for phrase in phrases], bool)
+    around = pc.binary_join_element_wise(*mentions.take(broken).contexts(_IDIOM_REACH), "¤")
+    places = zip(filter(None, phrases), around.to_pylist(), strict=True)
+    broken[broken] = [bool(phrase.search(text)) for phrase, text in places]
+    return broken
+
+
+@lru_cache(maxsize=1 << 10)
+def _foreign_idiom(short: str, lemma: str) -> re.Pattern[str] | None:
+    phrase, sense = _IDIOMS[short]
+    return None if re.search(sense, lemma.lower()) else re.compile(phrase)
 
 
 def joined_to(earlier: str, previous: str, following: str, later: str) -> list[str]:

@@ -12,11 +12,12 @@ from abbr_core.acronyms.brackets import begins_with
 from abbr_core.acronyms.definitions import Definitions
 from abbr_core.acronyms.forms import fitted_forms, restates
 from abbr_core.acronyms.lemmas import lemmas_of
+from abbr_core.acronyms.redefinitions import are_contested, restated_by
 from abbr_core.arrays import Bools, Floats, Ints, flags
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import Cue
-from abbr_core.lexicon.variants import is_plural_short, long_key, singular_short
+from abbr_core.lexicon.variants import is_plural_short, singular_short
 from abbr_core.text.matcher import leftmost
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens, compose
@@ -27,7 +28,6 @@ _NUMBERED = re.compile(
     r"\d|\b(?:[IVX]+|one|two|three|first|second|third)\b|(?:di|tri|tetra)[a-z]{3}"
 )
 _DOUBTFUL = 0.3
-_DEFINED_TWICE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,22 +62,24 @@ def defined_uses(definitions: Definitions, language: Language) -> Uses:
     wanted = np.flatnonzero(np.isin(group, group[governing]))
     used = definitions.take(wanted)
     lemmas = lemmas_of(used.short, used.long, language)
-    surest = _restated_by(used, group[wanted], lemmas)
-    place = surest[np.searchsorted(wanted, governing)]
-    governing, lemmas = wanted[place], [lemmas[index] for index in surest.tolist()]
-    trust = used.confidence * _trust(used, group[wanted], lemmas, language)
+    surest = restated_by(used, group[wanted], lemmas)
+    lemmas, nearest = [lemmas[i] for i in surest.tolist()], np.searchsorted(wanted, governing)
+    trust = used.confidence * _trust(used, lemmas, language)
 
-    fresh = ~restates(mentions, [lemmas[i] for i in place.tolist()])
-    mentions, governing, place = mentions.take(fresh), governing[fresh], place[fresh]
+    fresh = ~restates(mentions, [lemmas[i] for i in nearest.tolist()])
+    mentions, nearest = mentions.take(fresh), nearest[fresh]
+    place = surest[nearest]
     forms, fit = fitted_forms(mentions, [lemmas[i] for i in place.tolist()], language)
     shorts = used.short.short.to_pylist()
     may_be_unit = np.fromiter(map(_hides_a_unit, shorts, lemmas, repeat(language)), bool)[place]
     may_be_unit &= mentions.tokens.kinds(mentions.neighbours(1, 0)[:, 0]) == NUMBER
-    holds = trust[place] * np.where(_shouted_word(mentions, language) | may_be_unit, _DOUBTFUL, 1)
+    contested = are_contested(mentions, nearest, used, group[wanted], lemmas)
+    doubtful = _shouted_word(mentions, language) | may_be_unit | contested
+    holds = trust[place] * np.where(doubtful, _DOUBTFUL, 1)
     lemma, evidence = (pa.array(column, pa.string()) for column in (lemmas, _places(used)))
     return Uses(
         mentions,
-        governing,
+        wanted[place],
         pa.array(forms, pa.string()),
         lemma.take(place),
         holds,
@@ -152,29 +154,9 @@ def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
     return touches & (direct | (bridged & code))  # type: ignore[no-any-return]
 
 
-def _restated_by(used: Definitions, group: Ints, lemmas: list[str]) -> Ints:
-    """Each definition, or the surest of its group where that at most adds or drops words.
-
-    `cerebrospinal (CSF) fluid` gives no second sense to `cerebrospinal fluid (CSF)`.
-    """
-    ranked = np.argsort(-used.confidence.round(3), kind="stable")
-    _, first, own_group = np.unique(group[ranked], return_index=True, return_inverse=True)
-    chosen = np.arange(len(used))
-    for index, surest in zip(ranked.tolist(), ranked[first][own_group].tolist(), strict=True):
-        own, other = long_key(lemmas[index]), long_key(lemmas[surest])
-        if own in other or other in own:
-            chosen[index] = surest
-    return chosen
-
-
-def _trust(used: Definitions, group: Ints, lemmas: list[str], language: Language) -> Floats:
-    """Less for a short form that is also a letter or a word, or that the note gives two senses."""
-    senses: dict[int, set[str]] = {}
-    for key, lemma in zip(group.tolist(), lemmas, strict=True):
-        senses.setdefault(key, set()).add(long_key(lemma))
-    trust = np.array(
-        [_DEFINED_TWICE if len(senses[key]) > 1 else 1 for key in group.tolist()], float
-    )
+def _trust(used: Definitions, lemmas: list[str], language: Language) -> Floats:
+    """Less for a short form that is also a letter or a word, or has a number of its own."""
+    trust = np.ones(len(used))
     for index, short in enumerate(used.short.short.to_pylist()):
         is_word = short[1:].islower() and language.is_common(short)
         if len(short) == 1 or is_word or _loses_number(short, lemmas[index]):

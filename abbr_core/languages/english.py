@@ -51,7 +51,8 @@ MEASURE = re.compile(
     "(equivalent|gram|liter|litre|meter|metre|mole)s?"
 )
 _VOWEL = re.compile("[aeiouy]")
-_HEAD = re.compile(r"(.*?)([A-Za-z]+)((?: (?:of|in|for|on|per|to|with) .*)?)", re.DOTALL)
+_AFTER_HEAD = "of|in|for|on|per|to|with|under|between|after|during|against|without|from|at"
+_HEAD = re.compile(rf"(.*?)([A-Za-z]+)((?: (?:{_AFTER_HEAD}) .*)?)", re.DOTALL)
 _ACRONYMS = re.compile("[A-Z]{2}s$")
 _IRREGULAR_PLURALS = {
     "bacterium": "bacteria", "child": "children", "criterion": "criteria", "foot": "feet",

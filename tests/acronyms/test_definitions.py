@@ -135,6 +135,42 @@ def test_each_use_takes_the_definition_before_it_or_else_the_first():
     assert uses.evidence[2].as_py() == f"text[{start}:{text.rindex(')') + 1}]"
 
 
+def test_a_second_sense_holds_only_near_its_definition():
+    first, second = "principal component analysis", "patient-controlled analgesia"
+    use, far = "Then PCA was used. ", "Nothing happened. " * 100
+    text = f"{use}We ran {first} (PCA). {far}{use}We gave {second} (PCA). {use}{far}{use}"
+    assert written(text) == [first, second]
+
+
+def test_a_rewording_is_no_second_sense():
+    first, second = "bone mineral density", "bone mass density"
+    use, far = "Then BMD fell. ", "Nothing happened. " * 100
+    text = f"{use}We took {first} (BMD). We took {second} (BMD). {far}{use}"
+    assert written(text) == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("long", "short", "idiom", "plain"),
+    [
+        ("heart rate", "HR", "(HR: 1.78 [95% CI 1.3 to 2.4])", "(HR 72.5, 95% CI 70 to 75)"),
+        ("operating room", "OR", "(OR = 2.3)", "in OR 2"),
+        ("response rate", "RR", "(RR, 0.61; P < 0.001)", "(RR 8.6%; P < 0.001)"),
+        ("cardiac index", "CI", "(95% CI 1 to 2)", "(CI 2.4)"),
+        ("sport drink", "SD", "as mean ± SD", "with SD"),
+        ("stress echocardiography", "SE", "by 2% (SE 0.05)", "with SE"),
+        ("physical therapy", "PT", "in PT/INR", "in PT/OT"),
+    ],
+)
+def test_a_set_phrase_keeps_its_own_sense(long, short, idiom, plain):
+    assert written(f"We noted the {long} ({short}). It rose {idiom} then.") == []
+    assert written(f"We noted the {long} ({short}). It rose {plain} then.") == [long]
+
+
+def test_a_statistic_is_expanded_in_its_own_phrase():
+    text = "We give the hazard ratio (HR). It rose (HR 1.78, 95% CI 1.3 to 2.4)."
+    assert written(text) == ["hazard ratio"]
+
+
 def test_a_repeat_that_is_cut_short_is_no_second_sense():
     text = "We drew cerebrospinal fluid (CSF). The cerebrospinal (CSF) fluid was clear. CSF leaked."
     assert len(pairs(text)) == 2
@@ -166,6 +202,7 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
     assert written("Crohn disease (CD) is rare. We saw CD there.") == ["Crohn disease"]
     text = "We saw adverse events (AE). One AE was grave, but most AE were not."
     assert written(text) == ["adverse event", "adverse events"]
+    assert written("The area under the curve (AUC). Both AUCs fell.") == ["areas under the curve"]
     assert written("The United Nations (UN) ran a UN study.") == ["United Nations"]
 
 
@@ -174,10 +211,12 @@ def test_uses_agree_in_number_and_lose_a_sentences_capital():
     [
         ("(1)chronic kidney disease", "CKD", "chronic kidney disease"),
         ("coronary artery disease(3)", "CAD", "coronary artery disease"),
+        ("1Visual analogue scale", "VAS", "Visual analogue scale"),
+        ("the World Health Organization's", "WHO", "World Health Organization"),
         ("prostaglandin E(2)", "PGE2", "prostaglandin E(2)"),
     ],
 )
-def test_a_number_in_brackets_stays_only_if_it_is_part_of_the_name(defined, short, form):
+def test_a_number_or_a_possessive_stays_only_if_it_is_part_of_the_name(defined, short, form):
     assert written(f"We studied {defined} ({short}) here. We saw {short} often.") == [form]
 
 
