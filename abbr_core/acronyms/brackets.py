@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, flags, is_any, owners
-from abbr_core.text.tokens import SYMBOL, WORD, Tokens, compose
+from abbr_core.text.tokens import WORD, Tokens, compose
 
 MAX_SHORT_TOKENS = 8
 MAX_SHORT_CHARACTERS = 20
@@ -25,7 +25,8 @@ _SHORT_FORM = re.compile(
 )
 # What may stand between a bracket and the short form, or the long form, that it introduces.
 _CUES = (
-    "abbreviated", "as", "called", "designated", "for", "hereafter", "named", "or", "termed",
+    "abbreviated", "also", "as", "called", "designated", "for", "henceforth", "hereafter",
+    "hereinafter", "known", "named", "or", "referred", "termed", "the", "to",
     "czyli", "dalej", "jako", "skrócie", "skrót", "w", "zwana", "zwane", "zwanego", "zwanej",
     "zwany", "zwanych", "zwanym", "zwaną", ":",
 )  # fmt: skip
@@ -66,14 +67,16 @@ class Sites:
     def take(self, which: Ints | Bools) -> Sites:
         return Sites(*(column[which] for column in vars(self).values()))
 
+    def joined(self, other: Sites) -> Sites:
+        return Sites(*map(np.append, vars(self).values(), vars(other).values(), strict=True))
+
 
 def begins_with(characters: str, tokens: Tokens, which: Ints) -> Bools:
     return is_any(tokens.first_characters[:-1].take(which, mode="clip"), characters)
 
 
 def find_sites(tokens: Tokens) -> Sites:
-    symbols = np.flatnonzero(tokens.kind == SYMBOL)
-    characters = tokens.code_points.take(tokens.start.take(symbols))
+    symbols, characters = tokens.symbols
     opener, closer = _pairs(tokens, symbols, characters)
     if not len(opener):
         return Sites(*[opener] * 6)
@@ -87,8 +90,8 @@ def find_sites(tokens: Tokens) -> Sites:
     first_cut = _next(separators[spaced], inside, closer)
     second_cut = _next(separators[spaced], first_cut + 1, closer)
     clause_end = _next(separators[semicolon], inside, closer)
-    word_before = _word_start(tokens, opener, note_first)
-    words_before = _word_start(tokens, word_before, note_first)
+    word_before = word_start(tokens, opener, note_first)
+    words_before = word_start(tokens, word_before, note_first)
 
     first_space = inside + 1
     for _ in range(4):
@@ -135,7 +138,7 @@ def find_sites(tokens: Tokens) -> Sites:
         np.stack([opener, np.full(len(opener), layout), *bounds])[:, wanted]
         for wanted, layout, *bounds in proposals
     ]
-    return _plausible(tokens, Sites(*np.concatenate(columns, axis=1)))
+    return plausible_sites(tokens, Sites(*np.concatenate(columns, axis=1)))
 
 
 def _pairs(tokens: Tokens, symbols: Ints, characters: Ints) -> tuple[Ints, Ints]:
@@ -162,7 +165,7 @@ def _next(places: Ints, start: Ints, limit: Ints) -> Ints:
 def _after_cues(tokens: Tokens, first: Ints, stop: Ints) -> Ints:
     """Steps over `termed`, `zwany dalej:` and the like."""
     first, moving = first.copy(), np.arange(len(first))
-    for _ in range(4):
+    for _ in range(5):
         moving = moving[stop[moving] - first[moving] > 1]
         at = first[moving]
         cue = pc.is_in(tokens.slices(tokens.start[at], tokens.end[at]), pa.array(_CUES))
@@ -174,7 +177,7 @@ def _after_cues(tokens: Tokens, first: Ints, stop: Ints) -> Ints:
     return first
 
 
-def _word_start(tokens: Tokens, stop: Ints, floor: Ints) -> Ints:
+def word_start(tokens: Tokens, stop: Ints, floor: Ints) -> Ints:
     """The first token of the run without spaces that ends at `stop`, if that run is short."""
     first = np.maximum(stop - 1, floor)
     moving = np.arange(len(first))
@@ -185,7 +188,7 @@ def _word_start(tokens: Tokens, stop: Ints, floor: Ints) -> Ints:
     return first
 
 
-def _plausible(tokens: Tokens, sites: Sites) -> Sites:
+def plausible_sites(tokens: Tokens, sites: Sites) -> Sites:
     """The sites whose short form has the shape of one, with quotation marks trimmed."""
     size = sites.short_stop - sites.short_first
     sites = sites.take(

@@ -8,6 +8,7 @@ import numpy as np
 from abbr_core.acronyms.alignment import Alignment, align
 from abbr_core.acronyms.brackets import find_sites, used_again
 from abbr_core.acronyms.conventional import conventional_sites
+from abbr_core.acronyms.glossaries import glossary_sites, with_entries_judged
 from abbr_core.acronyms.judge import load_judge
 from abbr_core.acronyms.prefixes import is_unbalanced, whole_words
 from abbr_core.arrays import Bools, Floats, Ints
@@ -44,7 +45,7 @@ def find_definitions(
 
     That is a definition whose short form is none of them, and is not used again.
     """
-    sites = find_sites(tokens)
+    sites = find_sites(tokens).joined(glossary_sites(tokens))
     if among is not None and language.code != "en":  # in English, `SNPs` is used again as `SNP`
         sites = sites.take(used_again(tokens, sites) | np.isin(sites.short_first, among.first))
     chance: Floats = np.zeros(0)
@@ -53,6 +54,7 @@ def find_definitions(
         alignment = align(tokens, sites, language)
         sites = alignment.sites
         chance, long_first = (_judged if language.code == "en" else _as_aligned)(tokens, alignment)
+        chance = with_entries_judged(tokens, sites, chance, long_first)
         likely = chance > _LIKELY
         sites, chance, long_first = sites.take(likely), chance[likely], long_first[likely]
     short = Mentions(tokens, sites.short_first, sites.short_stop)

@@ -120,6 +120,12 @@ class Tokens:
         """The first code point of each token. One more, 0, ends it."""
         return np.append(self.code_points.take(self.start), np.int32(0))
 
+    @cached_property
+    def symbols(self) -> tuple[Ints, Ints]:
+        """The places of the tokens that are neither words nor numbers, and their code points."""
+        places = np.flatnonzero(self.kind == SYMBOL)
+        return places, self.code_points.take(self.start.take(places))
+
     def kinds(self, places: Ints) -> Ints:
         """The kind of the token at each place; `SPACE` at -1."""
         return np.where(places < 0, SPACE, self.kind[places])

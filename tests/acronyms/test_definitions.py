@@ -36,6 +36,9 @@ def written(text, language="en"):
             "GVHD",
             "graft versus host disease",
         ),
+        ("It is heart failure (also known as HF).", "HF", "heart failure"),
+        ("The heart team (hereinafter referred to as the “HT”).", "HT", "heart team"),
+        ("It is given as mean (SD = standard deviation).", "SD", "standard deviation"),
         ("They had cervical cancer (CC).", "CC", "cervical cancer"),
         ("They had Sweet's syndrome (SS).", "SS", "Sweet's syndrome"),
         (
@@ -72,6 +75,25 @@ def test_finds_one_definition(text, short, long):
     assert pairs(text) == [(short, long)]
 
 
+@pytest.mark.parametrize("mark", [", ", ": ", " = ", "=", " – "])
+@pytest.mark.parametrize("between", ["; ", "\r\n", ".  "])
+def test_a_glossary_defines_its_entries_for_the_whole_note(mark, between):
+    entries = [("CI", "cardiac index"), ("IL-6", "interleukin-6"), ("HR", "heart rate")]
+    text = "The CI and the HR fell.\nKey: " + between.join(map(mark.join, entries))
+    assert pairs(text) == entries
+    assert written(text) == ["cardiac index", "heart rate"]
+
+
+def test_a_glossarys_entry_is_never_cut_at_a_comma():
+    text = "BP: blood pressure, HR: heart rate; NHLI: National Heart, Lung and Blood Institute."
+    assert pairs(text) == [("BP", "blood pressure"), ("HR", "heart rate")]
+
+
+def test_a_polish_glossary():
+    text = "Pismo trafiło do NFZ.\nNFZ – Narodowy Fundusz Zdrowia\nMZ – Ministerstwo Zdrowia"
+    assert written(text, "pl") == ["Narodowego Funduszu Zdrowia"]
+
+
 def test_a_long_form_does_not_run_back_over_the_item_before_it():
     assert pairs("We took turbulence onset (TO) and slope (TS).") == [("TO", "turbulence onset")]
 
@@ -99,6 +121,10 @@ def test_finds_a_definition_inside_another():
         "Both RAG1 (RAG2) and the DC vaccine (DC) failed.",
         "The sham-operated group (Sham) and a second group (Group 2) lived.",
         "The total ankle blood flow (Table 2) was low, as others found (Anderson et al.).",
+        "GU: Good urine.",
+        "FA = fatty acids 3  Values are means.",
+        "ABD: Abdomen distended. RESP: Respirations shallow.",
+        "We screened for HIV, hepatitis virus, TB, tuberculosis.",
         "",
         "()[]",
     ],
@@ -119,7 +145,8 @@ def test_work_grows_with_the_number_of_brackets_and_no_faster():
     for piece in ("heart rate (HR) ", "heart rate (HR ", "((HR, heart rate) "):
         sites = find_sites(tokenize([piece * 20_000 + ")" * 20_000]))
         assert len(sites) <= 4 * 40_000
-    assert len(pairs("heart rate (HR) and " * 20_000)) == 20_000
+    for piece in ("heart rate (HR) and ", "HR, heart rate; "):
+        assert len(pairs(piece * 20_000)) == 20_000
 
 
 def test_each_use_takes_the_definition_before_it_or_else_the_first():
@@ -315,7 +342,7 @@ def test_polish_tags_and_glosses_define_nothing(text):
 
 
 PIECES = [*" ()[];\n-2é😀„”/Ż", "heart", " rate", " (", "HR", "HRs", ", ", ". ", "'s", "two"]
-PIECES += ["e\u0301", " of ", "heart rate (HR)", "type "]
+PIECES += ["e\u0301", " of ", "heart rate (HR)", "type ", "HR, heart rate; ", "HR", " = ", ":"]
 
 
 @settings(max_examples=150)
