@@ -32,6 +32,7 @@ _MEASURED = frozenset(
     laceration lesion margin mass needle nodule patch period port screw shift stent stone syringe
     tablet trocar tube vial walk""".split()  # noqa: SIM905
 )
+_ADJECTIVE_ENDS = ("arterial", "atrial", "kinetic", "ous", "scending", "ular")
 _LABELLED = frozenset({"fig", "figure", "table"})
 
 
@@ -43,6 +44,7 @@ def fitted_forms(
         numbers = _counted(mentions).tolist(), follow_any(mentions, _ONE_OF).tolist()
         rows = zip(mentions.short.to_pylist(), lemmas, *numbers, strict=True)
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
+        doubtful |= _lack_a_noun(mentions, lemmas, language)
         return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
@@ -97,6 +99,17 @@ def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
         return _LABELLED, frozenset()
     last = frozenset({singular_word(words[-1]), plural(words[-1])})
     return last | _LABELLED | {words[0]}, last
+
+
+def _lack_a_noun(mentions: Mentions, lemmas: Sequence[str], language: Language) -> Bools:
+    """`the LV was dilated` is a ventricle, though the note defined `left ventricular`."""
+    lacking = np.array([lemma.endswith(_ADJECTIVE_ENDS) for lemma in lemmas], bool)
+    around = words_at(mentions.tokens, mentions.take(lacking).neighbours(1, 1))
+    lacking[lacking] = [
+        before.lower() == "the" and (after in language.function_words or after in ".,;)")
+        for before, after in zip(around[::2], around[1::2], strict=True)
+    ]
+    return lacking
 
 
 def _counted(mentions: Mentions) -> Bools:

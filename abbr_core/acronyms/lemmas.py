@@ -21,6 +21,7 @@ _ASIDE = r"\d[\d,.]*(?:[ %][^()]*)?|(?:see|Fig|Table|n ?=)[^()]*|[^()]* (?:19|20
 _SIGN_OR_ASIDE = re.compile(rf"^± ?| ?\[\d[\d,– -]*\]$| \((?:{_ASIDE})\)$")
 # `(1)chronic`, `1Visual` and `disease(3)`; not the `(13)C` of an isotope, nor `vitamin D(3)`.
 _TOUCHING_NUMBER = re.compile(r"^(?:\(\d\)|\d(?=[A-Z]))(?=.[a-z]{2})|(?<=[a-z]{4})\(\d[\d,]*\)$")
+_BROKEN_WORD = re.compile(r"\b([^\W\d]{2,})- ([^\W\d]+)")
 _LONGER_THAN_NAMES = 11
 _SURNAME_END = re.compile("(b[eu]rg|dt|mann|off|ou|ov|ski|sky|stein|ung|vich)$")
 
@@ -35,6 +36,7 @@ def long_forms(long: Mentions, language: Language) -> list[str]:
     """On one line, without inner definitions, citations or a capital that opened the sentence."""
     forms = [_INNER_SHORT.sub("", " ".join(t.split())) for t in compose(long.short).to_pylist()]
     forms = [_SIGN_OR_ASIDE.sub("", form) or form for form in forms]
+    forms = [_unwrapped(form, language) if "- " in form else form for form in forms]
     if language.code == "pl":
         forms = [_LANGUAGE_MARK.sub("", form) for form in forms]
     for index, form in enumerate(forms):
@@ -44,6 +46,18 @@ def long_forms(long: Mentions, language: Language) -> list[str]:
             ordinary = is_term or language.is_word(word[0].lower())
             forms[index] = form[0].lower() + form[1:] if ordinary else form
     return forms
+
+
+def _unwrapped(long: str, language: Language) -> str:
+    """A line that broke at a hyphen leaves `kid- ney` or `self- examination`."""
+
+    def mended(halves: re.Match[str]) -> str:
+        first, second = halves.groups()
+        if second in language.function_words:
+            return halves[0]  # `pre- and postnatal`
+        return first + second if language.is_word(first + second) else f"{first}-{second}"
+
+    return _BROKEN_WORD.sub(mended, long)
 
 
 def _opens_sentence(long: Mentions, index: int) -> bool:

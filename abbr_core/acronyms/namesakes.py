@@ -36,6 +36,7 @@ _CREDITS = frozenset(
 
 _RATIO = r"[ =:,(\[]{0,3}\d[.·]\d+(?!\d| ?(%|±|\+/))"
 _SPREAD = r"(±|\+/?-|(?i:means?) ?[(\[,]) ?¤|[\d%] ?[(\[]¤[ =:,]{0,3}\d"
+_DOSE = r"\d ?¤(?! (case|model|patient|subject))"
 # Phrases that allow one sense only, with ¤ for the short form, and a part of that sense's name.
 _IDIOMS = {
     "CI": (r"% ?¤", "confiden|credib"),
@@ -47,6 +48,8 @@ _IDIOMS = {
     "SEM": (_SPREAD, "standard"),
     "NS": (r"\b[Pp] ?= ?¤", "signific"),
     "PT": (r"¤/(INR|a?PTT)", "prothrombin"),
+    "MG": (_DOSE, "gram"),
+    "ML": (_DOSE, "lit"),
     "CA": (r"¤[ -](125|19-9|15-3)", "antigen"),
     "MS": (r"¤[ -](Access|Excel|Office|Windows|Word)", "microsoft"),
 }

@@ -31,6 +31,11 @@ _CLAUSE_OPENERS = frozenset(
 _LIST_MARKS = frozenset({"", ",", ";", ":", "("})
 _WHOSE = frozenset({"którego", "której", "których"})
 _TAKE_INSTRUMENTAL = frozenset({"leczenie", "leczyć", "zakazić", "zakażenie", "zarażenie"})
+_AIM_INTO = frozenset(
+    """angażować celować ingerencja ingerować inwestować inwestowanie inwestycja przekształcenie
+    przekształcić uderzać uderzenie uderzyć wgląd wiara wierzyć wpisać wymierzyć wyposażyć włożyć
+    zaangażować zaangażowanie zainwestować zaopatrzenie""".split()  # noqa: SIM905
+)
 _REPORTING = frozenset(
     """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać
     zaznaczyć wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać
@@ -51,6 +56,8 @@ _COMPOUND_LENGTH = 11
 def cases_between(before: Sequence[str], after: str, language: Language) -> Cases:
     """How likely each case is for a name, given the two tokens before it and the one after."""
     earlier, previous = (word.lower() for word in before)
+    if previous in ("w", "we") and language.lemma(earlier) in _AIM_INTO:
+        return _OPEN  # `inwestycje w OZE`, but `inwestycje w UE`
     if previous in PREPOSITIONS:
         agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
         return {"inst": 1.0} if agreed else PREPOSITIONS[previous]

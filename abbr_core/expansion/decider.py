@@ -11,6 +11,7 @@ from abbr_core.acronyms.uses import defined_uses, within_definitions
 from abbr_core.arrays import Bools, Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
+from abbr_core.expansion.glosses import are_spoken_of
 from abbr_core.expansion.inflector import forms_of
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.review import Review
@@ -20,14 +21,14 @@ from abbr_core.lexicon.rules import Rules
 from abbr_core.lexicon.senses import NUMERIC_CUES, SETTLED_CONFIDENCE, Cue, Sense
 from abbr_core.models.protocol import Model
 from abbr_core.text.cues import cues_of
-from abbr_core.text.guards import are_glosses, within_addresses
+from abbr_core.text.guards import within_addresses
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.note_kinds import clinical_notes, terse_notes
 from abbr_core.text.sentence_ends import before_sentences, parts_sentences
 from abbr_core.text.tokens import Tokens, compose
 
 _UNSURE = 0.9
-_GLOSS = "it glosses the words before it"
+_GLOSS = "it is quoted, or glosses the words before it"
 
 
 class Decider:
@@ -98,7 +99,8 @@ class Decider:
         self._veto(decisions, places, settled)
         sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
         self._dictionary.decide(decisions, places[0], claimed[rows], sure & ~is_word)
-        decisions.set(are_glosses(decisions.mentions), confidence=0, evidence=_GLOSS)
+        spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())
+        decisions.set(spoken_of, confidence=0, evidence=_GLOSS)
         if self.language.code == "pl":
             for doubtful, reason in objections(decisions, self.language):
                 decisions.set(doubtful, confidence=0, evidence=reason)

@@ -223,6 +223,18 @@ def test_a_long_form_loses_its_bullet_its_markup_and_its_citation(layout):
     assert written(text) == ["laser Doppler flowmetry"]
 
 
+@pytest.mark.parametrize(
+    ("defined", "short", "form"),
+    [
+        ("chronic kid-\nney disease", "CKD", "chronic kidney disease"),
+        ("breast self-\r\nexamination", "BSE", "breast self-examination"),
+        ("short- and long-term care", "SLTC", "short- and long-term care"),
+    ],
+)
+def test_a_long_form_is_mended_where_a_line_broke_it(defined, short, form):
+    assert written(f"We studied {defined} ({short}) here. We saw {short} often.") == [form]
+
+
 def test_uses_agree_in_number_and_lose_a_sentences_capital():
     text = "Endothelial cells (ECs) grew. One EC died, and two ECs lived."
     assert written(text) == ["endothelial cell", "endothelial cells"]
@@ -263,6 +275,8 @@ def test_a_number_or_a_possessive_stays_only_if_it_is_part_of_the_name(defined, 
         "We saw no change (NC). We used SAS (SAS Institute, Cary, NC).",
         "We gave intravenous (IV) fluids for stage IV disease, and in grades III and IV.",
         "Ultrasound (US) is common in the US, at US$ 50.",
+        "She has myasthenia gravis (MG), and takes 5 MG daily.",
+        "We saw left ventricular (LV) failure, as the LV was dilated.",
         "Circumference (cm) was taken to the nearest 0.5 cm.",
     ],
 )
@@ -282,6 +296,7 @@ def test_doubtful_uses_are_not_applied(text):
         ("Boi się nowego NFZ.", "Narodowego Funduszu Zdrowia"),
         ("Mówi dyrektor generalny NFZ.", None),
         ("Lista z NFZ.", None),
+        ("Rosną inwestycje w NFZ.", None),
         ("Pismo do NFZ-u wróciło.", None),
     ],
 )

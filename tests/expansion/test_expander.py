@@ -307,6 +307,24 @@ def test_abstains_where_the_words_around_speak_against_a_sense(expander, text, s
     assert row["expanded_text"] == text and reason in mention["evidence"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ustawę ogłasza Dziennik Ustaw (Dz.U.) co tydzień.",
+        "Założył spółkę z ograniczoną odpowiedzialnością (sp. z o.o.) wczoraj.",
+        "Cena za megawatogodzinę (MWh) spadła.",
+        "Wolno używać skrótu „sp. j.” w obrocie.",
+        'Wolno używać skrótu "sp.k."',
+    ],
+)
+def test_a_short_form_that_is_spoken_of_stays(expander, text):
+    assert expanded(expander, text) == text
+
+
+def test_an_amount_in_brackets_is_no_gloss(expander):
+    assert expanded(expander, "Dał kilka złotych (5 zł).") == "Dał kilka złotych (5 złotych)."
+
+
 def test_an_unsure_mention_keeps_its_best_guess():
     (row,) = Expander.load("pl", min_confidence=1).expand(["To było w 2020 r. w maju."])
     (mention,) = row["mentions"]
