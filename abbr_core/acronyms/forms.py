@@ -94,7 +94,7 @@ def doubles_a_word(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
 @lru_cache(maxsize=1 << 15)
 def _outer_words(lemma: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that would double a long form's own before it, and after it."""
-    words = lemma.lower().replace("-", " ").split()
+    words = lemma.lower().partition(" (")[0].replace("-", " ").split()
     if len(words) < 2:
         return _LABELLED, frozenset()
     last = frozenset({singular_word(words[-1]), plural(words[-1])})

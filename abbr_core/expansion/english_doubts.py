@@ -17,7 +17,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
 # `S1` is a heart sound or a vertebra, and `T2` a vertebra, a tumour stage or an MRI weighting.
-_SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?")
+_SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?|III?|VIII?|XII?")
 _TITLES = frozenset({"Mr", "Mrs", "Ms"})
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
@@ -57,6 +57,8 @@ def _is_label(short: str, earlier: str, previous: str, following: str, later: st
     bare = short.removesuffix(".")
     if bare == "NO":
         return following.isalpha()  # `NO tremor` denies it
+    if bare == "se":
+        return previous == "per"
     if bare in _ORDINAL_ENDINGS:
         return previous.isdigit()
     if bare in _DATE_PARTS:

@@ -90,6 +90,7 @@ class SiteDictionary:
         capitals = pc.and_(pc.utf8_is_upper(around), pc.greater(pc.utf8_length(around), 1))
         shouted = flags(capitals).reshape(-1, 2).any(axis=1)
         shouted |= mentions.tokens.opens_line(mentions.first)  # a heading, such as `PLAN:`
+        shouted |= mentions.tokens.initials(mentions.neighbours(0, 1)[:, 0]) == ord(":")
         return np.fromiter(
             map(self._is_plain, shorts, cues.tolist(), shouted.tolist(), strict=True), bool
         )

@@ -27,7 +27,7 @@ MAX_SHORT_LENGTH = 64
 _GLOSS = re.compile(r"(?<=[a-z])\(s\)$|(?<=[a-z])(?: aka | – (?=[a-z])).*")
 _COUNTED = re.compile(r"(.+?)(?:_(\d+))?")
 # A sense that was never seen in one spelling of its short form is unlikely there, not impossible.
-_UNSEEN_SPELLING = 0.5
+_UNSEEN_SPELLING = 1
 
 
 def read_dictionary(location: Location, encoding: str | None = None) -> list[Sense]:

@@ -26,6 +26,8 @@ def within_words(mentions: Mentions) -> Bools:
     follows_number |= (tokens.initials(last) == _DOT) & (tokens.kinds(earlier) == NUMBER)
     after_bullet = is_any(tokens.initials(last), "-*") & ~tokens.glued[last]
     may_touch = is_any(tokens.initials(last), _MAY_TOUCH_BEFORE)
+    is_apostrophe = is_any(tokens.initials(last), "'‘") & tokens.glued[last]  # `MRI'ed`
+    may_touch &= ~(is_apostrophe & (tokens.kinds(earlier) == WORD))
     joined = tokens.glued[first] & ~(follows_mention | follows_number | after_bullet | may_touch)
 
     dotless = tokens.initials(stop - 1) != _DOT

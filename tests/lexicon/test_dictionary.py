@@ -31,6 +31,9 @@ CC,cubic centimeter
 mEq,milliequivalent
 K,potassium
 NO,nitric oxide
+ed,emergency department
+se,side effects
+II,two
 """
 
 
@@ -83,6 +86,7 @@ def test_counted_spellings_favour_different_senses(saved):
         ("CC: fall. Platelets 201K, NO tremor.", None),
         ("Gave 5 CC and 20 mEq", "Gave 5 cubic centimeters and 20 milliequivalents"),
         ("The MCP joints on the 2nd day, pH low.", None),
+        ("He was MRI'ed, and no worse per se. II. Next, ALL: none.", None),
     ],
 )
 def test_words_labels_and_guesses_stay_as_they_are(saved, note, expanded):
@@ -104,6 +108,13 @@ def test_words_labels_and_guesses_stay_as_they_are(saved, note, expanded):
 def test_a_bad_file_is_named_with_its_fault(saved, text, message):
     with pytest.raises(UnabbrError, match=f"site.csv.*{message}"):
         read_dictionary(saved(text))
+
+
+def test_a_spelling_seen_twice_does_not_settle_its_sense(saved):
+    rows = "ct\tcomputed tomography\tct_1|CT_17\tc1\t0.5\nct\tcount\tct_2\tc2\t0.5\n"
+    expander = Expander.load("en", dictionary=saved(COUNTED + rows))
+    (row,) = expander.expand(["The pt had a ct scan."])
+    assert row["expanded_text"] == "The patient had a ct scan."
 
 
 def test_a_sure_model_does_not_make_abbreviations_of_letters_and_words(saved):
