@@ -3,6 +3,7 @@
 The network has seen few women's titles, and cannot tell which noun a participle describes.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -27,6 +28,10 @@ from abbr_core.text.persons import persons_of
 
 _REACH = 5
 _HOLY = frozenset({"chrzest", "duch", "komunia", "msza", "ojciec", "pismo", "trójca", "ziemia"})
+_CAPITAL = "miasto stołeczne"
+# Unlike a director's, these titles are followed by nothing but the person's own name.
+_DEGREES = frozenset({"docent", "doktor", "inżynier", "magister", "mecenas", "profesor"})
+_BARE_NAME = re.compile(r"[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]+[bcćdfgklłnńprsśtzźż]")
 _WOMENS_SURNAMES = tuple(stem + end for stem in ("sk", "ck", "dzk") for end in ("a", "iej", "ą"))
 
 
@@ -38,7 +43,7 @@ def narrowed(
     language: Language,
 ) -> Ints:
     """`form_of_tag`, a row for each mention, with fewer forms where that leaves any."""
-    rows = np.flatnonzero(np.fromiter(map(paradigms.is_title, lemmas), bool, len(lemmas)))
+    rows = np.flatnonzero([lemma == _CAPITAL or paradigms.is_title(lemma) for lemma in lemmas])
     asked, form_of_tag = mentions.take(rows), form_of_tag.copy()
     dates = np.array([row for row in rows.tolist() if lemmas[row] in LIFE_DATES], np.int64)
     persons = dict(zip(dates.tolist(), persons_of(mentions.take(dates), language), strict=True))
@@ -60,7 +65,16 @@ def _stays_as_it_is(lemma: str, previous: str, head: str, second: str, language:
         return previous == "(" or (previous in (",", ";") and not language.is_word(head))
     if not _is_personal_title(lemma, language):
         return False
-    return previous.lower() in ("pani", "panią") or bool(_as_a_woman(head, bool(second), language))
+    if previous.lower() in ("pani", "panią") or _as_a_woman(head, bool(second), language):
+        return True
+    return lemma in _DEGREES and _is_undeclined(head, language)
+
+
+def _is_undeclined(name: str, language: Language) -> bool:
+    """`z dr Lis`: a man's surname would have an ending, unless his title has none either."""
+    if not _BARE_NAME.fullmatch(name):
+        return False
+    return "subst:sg:nom:m1" in language.tags(name) or not language.is_word(name)
 
 
 def _is_personal_title(lemma: str, language: Language) -> bool:
@@ -73,6 +87,9 @@ def _agrees_with(
     """The readings of the word that it describes; empty if unknown."""
     if lemma.endswith("ć"):
         return _subject_tags(leftwards, language)
+    if lemma == _CAPITAL:  # `Prezydent m.st. Warszawy`; a bare `Warszawa` stands in any case
+        cases = (tag.split(":")[2] for tag in agreement_tags(head, language) if ":sg:" in tag)
+        return frozenset(f"adj:sg:{case}:n" for case in cases if case != "nom")
     if lemma == "święty" and _is_holy(leftwards[0], head, language):
         return agreement_tags(leftwards[0].lower(), language)
     if lemma in TITLE_ADJECTIVES:

@@ -181,6 +181,9 @@ Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
 Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.
 Noworodek, m.ur. 3400 g. | Noworodek, masa urodzeniowa 3400 gramów.
 Rana dł. ok. 4 cm. | Rana długości około 4 centymetrów.
+Rozmowa z prof. Lis trwała. | Rozmowa z profesor Lis trwała.
+Rozmowa z prof. Lisem trwała. | Rozmowa z profesorem Lisem trwała.
+Stanął przed Prezydentem m.st. Warszawy. | Stanął przed Prezydentem miasta stołecznego Warszawy.
 Władze gm. Poronin ostrzegły. | Władze gminy Poronin ostrzegły.
 To wieś gm. Dąbrowa. | To wieś gmina Dąbrowa.
 Róg ul. Kałuży i al. Niepodległości. | Róg ulicy Kałuży i alei Niepodległości.
