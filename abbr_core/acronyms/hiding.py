@@ -1,8 +1,10 @@
 """Turns a note that defines an acronym into the note that would not have."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from abbr_core.text.tokens import character_offsets
 
 CONTEXT_CHARACTERS = 20_000
 """On each side of an example. It keeps a long note's examples from growing with its square."""
@@ -74,3 +76,12 @@ def hide(text: str, places: Sequence[Place]) -> tuple[str, list[int]]:
         starts.append(length + place.start - position)
         length, position = starts[-1] + len(place.short) + len(place.tail), place.end
     return "".join([*pieces, text[position:]]), starts
+
+
+def contexts(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[bytes, bytes]]:
+    """What stands on each side of each span, in UTF-8: encoding each would cost the most."""
+    data = text.encode()
+    at = range(len(data) + 1) if text.isascii() else character_offsets(data)
+    for start, end in spans:
+        first, last = max(start - CONTEXT_CHARACTERS, 0), min(end + CONTEXT_CHARACTERS, len(text))
+        yield data[at[first] : at[start]], data[at[end] : at[last]]

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from abbr_core.acronyms import hiding
 from abbr_core.acronyms.definitions import find_definitions
-from abbr_core.acronyms.hiding import CONTEXT_CHARACTERS, Place
+from abbr_core.acronyms.hiding import Place
 from abbr_core.acronyms.lemmas import lemmas_of
 from abbr_core.acronyms.uses import defined_uses
 from abbr_core.corpus.hashing import hash_strings
@@ -49,7 +49,7 @@ SENSES = pa.schema(
 SenseNames = Mapping[tuple[str, str], str]
 """The merged sense of each (singular short form, `long_key`)."""
 
-_BATCH_CHARACTERS = 16 << 20
+_BATCH_BYTES = 8 << 20
 _HIDDEN_SHORTS = 500
 """A note that defines more, a glossary say, gives examples of its first ones only."""
 
@@ -140,43 +140,44 @@ def example_rows(
     batches: Iterable[pa.RecordBatch], names: SenseNames, language: str
 ) -> Iterator[pa.RecordBatch]:
     """`EXAMPLES`. One note in twenty is `dev`, and one `test`, by the hash of its id."""
-    rows: list[tuple[str, ...]] = []
-    characters = 0
+    rows: list[tuple[str | bytes, ...]] = []
+    size = 0
     for notes in batches:
         lots = (hash_strings(notes["id"]) % 20).tolist()
         for note, lot in zip(notes.to_pylist(), lots, strict=True):
             split = {0: "dev", 1: "test"}.get(lot, "train")
             for number, example in enumerate(_examples_of(note, names, language)):
                 rows.append((f"{note['id']}:{number}", note["id"], *example, "definition", split))
-                characters += len(example[0]) + len(example[2])
-                if characters >= _BATCH_CHARACTERS:
+                size += len(example[0]) + len(example[2])
+                if size >= _BATCH_BYTES:
                     yield _as_batch(rows)
-                    rows, characters = [], 0
+                    rows, size = [], 0
     if rows:
         yield _as_batch(rows)
 
 
-def _as_batch(rows: list[tuple[str, ...]]) -> pa.RecordBatch:
-    return pa.record_batch(
-        [pa.array(column, _TEXT) for column in zip(*rows, strict=True)], EXAMPLES
-    )
+def _as_batch(rows: list[tuple[str | bytes, ...]]) -> pa.RecordBatch:
+    """As binary, which spares a check of bytes that are known to be UTF-8."""
+    columns = [pa.array(column, pa.binary()).view(_TEXT) for column in zip(*rows, strict=True)]
+    return pa.record_batch(columns, EXAMPLES)
 
 
 def _examples_of(
     note: Mapping[str, Any], names: SenseNames, language: str
-) -> Iterator[tuple[str, str, str, str, str]]:
+) -> Iterator[tuple[bytes, str, bytes, str, str]]:
     """Each (left, short, right, form, lemma). Only the example's own acronym is hidden."""
     senses = [_sense_of(definition, names) for definition in note["definitions"]]
     for places in _places_by_short(note):
         text, starts = hiding.hide(note["text"], places)
-        for place, start in zip(places, starts, strict=True):
-            end, sense = start + len(place.short), senses[place.definition]
+        ends = (start + len(place.short) for place, start in zip(places, starts, strict=True))
+        contexts = hiding.contexts(text, zip(starts, ends, strict=True))
+        for place, (left, right) in zip(places, contexts, strict=True):
+            sense = senses[place.definition]
             if language == "pl":
                 form = place.form
             else:
                 form = plural(sense) if is_plural_short(place.short) else sense
-            left = text[max(start - CONTEXT_CHARACTERS, 0) : start]
-            yield left, place.short, text[end : end + CONTEXT_CHARACTERS], form, sense
+            yield left, place.short, right, form, sense
 
 
 def _places_by_short(note: Mapping[str, Any]) -> Iterator[list[Place]]:

@@ -6,7 +6,7 @@ with what they follow.
 
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Buffer, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -157,9 +157,7 @@ class Tokens:
     @cached_property
     def _utf8(self) -> tuple[pa.Buffer, Ints]:
         data = _bytes_of(self.notes)
-        leads = np.ones(len(data) + 1, bool)
-        np.greater_equal(np.frombuffer(data, np.int8), -0x40, out=leads[:-1])
-        return data, np.flatnonzero(leads)
+        return data, character_offsets(data)
 
     @cached_property
     def _interned(self) -> tuple[pa.StringArray, Ints]:
@@ -168,6 +166,14 @@ class Tokens:
         encoded = self._with_gaps(self.start, self.end, alternate).dictionary_encode()
         indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
         return compose(encoded.dictionary), indices[::2].astype(np.intp)
+
+
+def character_offsets(utf8: Buffer) -> Ints:
+    """The byte at which each character begins, and the end."""
+    data = np.frombuffer(utf8, np.int8)
+    leads = np.ones(len(data) + 1, bool)
+    np.greater_equal(data, -0x40, out=leads[:-1])
+    return np.flatnonzero(leads)
 
 
 def compose(strings: pa.StringArray) -> pa.StringArray:

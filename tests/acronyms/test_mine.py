@@ -78,15 +78,13 @@ def test_a_later_night_adds_to_the_counts(write_notes, out):
     assert len(out.table()) == 5
 
 
-def test_a_long_notes_examples_are_cut(write_notes, out):
-    out.run(
-        write_notes("n.jsonl", ["The heart rate (HR) " + "fell " * 10_000 + "and HR rose."]),
-        job=MineJob(),
-    )
-    assert (
-        max(len(row["left"] + row["right"]) for row in out.table("_examples").to_pylist())
-        < 1.1 * CONTEXT_CHARACTERS
-    )
+def test_a_long_notes_examples_are_cut_by_characters(write_notes, out):
+    between = " fell 😀 é" * 5_000 + " and "
+    out.run(write_notes("n.jsonl", [f"The heart rate (HR){between}HR rose."]), job=MineJob())
+    assert [(row["left"], row["right"]) for row in out.table("_examples").to_pylist()] == [
+        ("The ", between[:CONTEXT_CHARACTERS]),
+        (between[-CONTEXT_CHARACTERS:], " rose."),
+    ]
 
 
 def test_a_corpus_without_definitions_gives_empty_tables(write_notes, out):
