@@ -12,7 +12,7 @@ from abbr_core.text.tokens import Tokens, compose
 
 _OPENING_WORD = re.compile(r"[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]+(?![\w'’]|[-–][A-Z])")
 _TITLE_WORD = re.compile(r"\b[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]{2}")
-_LANGUAGE_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. ")
+_EDITORS_MARK = re.compile(r"^(?:z )?(?:ang|fr|łac|niem)\. | [-–] (?:przyp\. )?red\.?$")
 # The `(OT)` of `oxytocin (OT) receptor`, but not the `(II)` of `copper (II) sulfate`.
 _INNER_SHORT = re.compile(r" \((?![IVX]+\))[a-z]?[A-Z][a-z]?[A-Z][A-Z\d. -]*s?\)(?![^ -])")
 _CLOSED_SHORT = re.compile(r" \([A-Z]{2,}\)$")
@@ -38,7 +38,7 @@ def long_forms(long: Mentions, language: Language) -> list[str]:
     forms = [_SIGN_OR_ASIDE.sub("", form) or form for form in forms]
     forms = [_unwrapped(form, language) if "- " in form else form for form in forms]
     if language.code == "pl":
-        forms = [_LANGUAGE_MARK.sub("", form) for form in forms]
+        forms = [_EDITORS_MARK.sub("", form) for form in forms]
     for index, form in enumerate(forms):
         word = _OPENING_WORD.match(form)
         if word and not _TITLE_WORD.search(form, 1) and _opens_sentence(long, index):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from abbr_core.languages import get_language
 from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
 from abbr_core.languages.polish_inflection import inflections
+from abbr_core.languages.polish_stand_ins import stand_in_for
 from abbr_core.languages.polish_words import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
@@ -30,7 +31,11 @@ _CLAUSE_OPENERS = frozenset(
 )
 _LIST_MARKS = frozenset({"", ",", ";", ":", "("})
 _WHOSE = frozenset({"którego", "której", "których"})
-_TAKE_INSTRUMENTAL = frozenset({"leczenie", "leczyć", "zakazić", "zakażenie", "zarażenie"})
+# These nouns and verbs may take a dative or an instrumental: `zapobieganie HIV`, `leczenie NLPZ`.
+_TAKE_OTHER_CASES = re.compile(
+    "kierowani|lecz[eyo]|podziękowa|przeciwdziała|przekazani|przekazywani|sprzyja"
+    "|sterowani|zagroż|zainteresowani|zaka[zż][ei]|zapobie|zara[zż][ei]|zarządzani|zatru"
+)
 _AIM_INTO = frozenset(
     """angażować celować ingerencja ingerować inwestować inwestowanie inwestycja przekształcenie
     przekształcić uderzać uderzenie uderzyć wgląd wiara wierzyć wpisać wymierzyć wyposażyć włożyć
@@ -47,7 +52,8 @@ _NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pa
 _ANIMATE = ("m1", "m2")
 _FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
-_ADJECTIVE, _MODEL_STEM = re.compile(r"(\w{3,}(?:[jlrwz]n|ow))([yaeą]|ego|ej|emu|ymi?|ych)"), "now"
+# Such an adjective has no degrees, but leads its noun all the same: `Republika Południowej Afryki`.
+_LEADING = frozenset({"podwójny", "południowy", "północny", "środkowy", "wschodni", "zachodni"})
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
 _COMPOUND_LENGTH = 11
@@ -67,7 +73,7 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
     if previous in _CLAUSE_OPENERS:
         abbreviated = previous == "." and earlier.isalpha() and not language.is_word(earlier)
         return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
-    if previous in _WHOSE or language.lemma(previous) in _TAKE_INSTRUMENTAL:
+    if previous in _WHOSE or _TAKE_OTHER_CASES.match(previous):
         return _OPEN
     kind = language.part_of_speech(previous) if previous.isalpha() else ""
     if kind in _VERBS:
@@ -146,9 +152,31 @@ def is_definition(short: str, long: str, language: Language) -> bool:
         return False  # it stops in the middle of something
     if any(map(str.isdigit, short)) and (short[0].isdigit() or sum(map(str.isalpha, short)) < 3):
         return False  # `M30` and `4 TB` name a product
-    capitals, words = sum(map(str.isupper, short)), len(long.replace("-", " ").split())
-    compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in long.split())
-    return (capitals <= words or compound) and not _is_person(long)
+    return _may_spell(short, long) and not (_is_person(long) or _ends_in_person(long, language))
+
+
+def _may_spell(short: str, long: str) -> bool:
+    """A capital stands for a word, or for a part of a compound noun: `erytropoetyna (EPO)`."""
+    words = long.replace("-", " ").split()
+    if short.istitle() and len(short) == 2 and len(words) > 1 and long.islower():
+        return False  # `zawartość cynku (Zn)`
+    if long.islower() and sorted(word[0] for word in words[1:]) == sorted(short.lower()):
+        return False  # `metodą rezonansu magnetycznego (MR)` has a word too many
+    if len(words) == 1:
+        kinds = {reading.part_of_speech for reading in _readings(stand_in_for(long).word)}
+        if (kinds and kinds <= _ADJECTIVES) or short[0].lower() != long[0].lower():
+            return False  # `czas protrombinowy (PT)` and `sztuczna inteligencja (AI)`, cut short
+    compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in words)
+    return compound or sum(map(str.isupper, short)) <= len(words)
+
+
+def _ends_in_person(long: str, language: Language) -> bool:
+    """`premier Beata Szydło (PiS)`, but not `Uniwersytet Adama Mickiewicza (UAM)`."""
+    *before, first_name, surname = ["", *long.split()]
+    if not (before[1:] and first_name.istitle() and surname.istitle()) or "im." in before:
+        return False
+    is_patron = any(r.is_first_name and ":sg:gen" in r.tag for r in _readings(first_name))
+    return language.is_first_name(first_name) and (not is_patron or before[-1].islower())
 
 
 def _is_name(word: str) -> bool:
@@ -171,17 +199,18 @@ def _is_person(long: str) -> bool:
 def nominative(long: str, cases: Cases) -> str:
     """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
     words = long.split()
-    # An adjective that Morfeusz lacks, such as `obturacyjną`, declines as `nową` does.
-    coined = [None if _readings(word) else _ADJECTIVE.fullmatch(word) for word in words]
-    known = [_MODEL_STEM + c[2] if c else word for c, word in zip(coined, words, strict=True)]
-    if _is_foreign(" ".join(known)) or not (parses := _parses(" ".join(known))):
+    stand_ins = list(map(stand_in_for, words))
+    known = " ".join(stand_in.word for stand_in in stand_ins)
+    if _is_foreign(known) or not (parses := _parses(known)):
         return long
     best = max(parses, key=lambda parse: parse.weight * (cases.get(parse.case, 0) + 0.05))
     if best.case == "nom":
         return long
     for index, reading in best.inflecting.items():
-        form = _as_nominative(reading, best.number, best.gender)
-        words[index] = c[1] + form.removeprefix(_MODEL_STEM) if (c := coined[index]) else form
+        words[index] = stand_ins[index].restored(_as_nominative(reading, best.number, best.gender))
+    rest = max(best.inflecting) + 2
+    if words[rest - 1 : rest] == ["i"] and words[rest:]:  # a second head: `Prawa i Sprawiedliwości`
+        words[rest:] = [nominative(" ".join(words[rest:]), {best.case: 1.0})]
     return " ".join(words)
 
 
@@ -241,7 +270,9 @@ def _leads_next(adjective: list[Reading], rest: Sequence[str], agreement: tuple[
     nouns = (reading for reading in _readings(rest[0]) if reading.part_of_speech in _NOUNS)
     own = {fit for reading in adjective for fit in _agreements(reading.tag) if fit[1] == "gen"}
     agrees = any(not own.isdisjoint(_agreements(noun.tag)) for noun in nouns)
-    return agrees and any(form.tag.endswith(":com") for form in generate(adjective[0].lexeme))
+    if not agrees or adjective[0].lemma in _LEADING:
+        return agrees
+    return any(form.tag.endswith(":com") for form in generate(adjective[0].lexeme))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -4,15 +4,14 @@ Tags are Morfeusz's, one reading each and cut down to what context decides: `sub
 `adj:pl:loc:f` (participles too), `fin:sg`, or `fixed` for what does not inflect.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import Reading, analyse, generate
+from abbr_core.languages.polish_stand_ins import StandIn, stand_in_for
 from abbr_core.languages.protocol import Inflection
 
 Paradigm = dict[str, str]
@@ -23,50 +22,13 @@ _CLASSES = {"subst": "subst", "ger": "subst", "adj": "adj", "pact": "adj", "ppas
 _VARIANTS = frozenset({"pos", "com", "sup", "aff", "neg"})
 
 
-# Medicine's terms are often unknown to Morfeusz, but decline as common words of their endings do.
-_ANALOGIES = [
-    tuple(word.split("-"))
-    for word in """f-aza mim-oza witam-ina medyc-yna ak-cja mi-sja wi-zja ane-mia biolo-gia
-    sympa-tia teo-ria geogra-fia tera-pia kult-ura techn-ika fiz-yka organ-izm leuko-cyt bad-anie
-    lecz-enie zdoln-ość baz-owy baz-owa baz-owe medy-czny medy-czna medy-czne lok-alny lok-alna
-    lok-alne akt-ywny akt-ywna akt-ywne spoko-jny spoko-jna spoko-jne wie-rny wie-rna
-    wie-rne""".split()  # noqa: SIM905
-]
-# Morfeusz has only some multiples of a unit, and not all of those decline as the unit does.
-_MULTIPLE = re.compile(
-    r"((?:femto|piko|nano|mikro|mili|centy|decy|hekto|kilo|mega|giga|tera|peta|niutono|wato|ampero)+)"
-    r"(bajt|dżul|ekwiwalent|godzina|gram|litr|metr|mol|niuton|paskal|pik|wat)"
-)
-
-
-class _StandIn(NamedTuple):
-    """A known word that inflects in another's place, and the stems by which they differ."""
-
-    word: str
-    stem: str = ""
-    real_stem: str = ""
-
-    def restored(self, form: str) -> str:
-        return self.real_stem + form.removeprefix(self.stem)
-
-
-def _stand_in(word: str) -> _StandIn:
-    if multiple := _MULTIPLE.fullmatch(word):
-        return _StandIn(multiple[2], "", multiple[1])
-    if word.islower() and all(reading.part_of_speech == "ign" for reading in analyse(word)):
-        for stem, ending in _ANALOGIES:
-            if word.endswith(ending) and word != ending:
-                return _StandIn(stem + ending, stem, word.removesuffix(ending))
-    return _StandIn(word)
-
-
 @lru_cache(maxsize=1 << 13)
 def inflections(lemma: str) -> tuple[Inflection, ...]:
     words = lemma.split()
-    stand_ins = [_stand_in(word) for word in words]
+    stand_ins = [stand_in_for(word) for word in words]
     known = [stand_in.word for stand_in in stand_ins]
     paradigm = {
-        tag: " ".join(map(_StandIn.restored, stand_ins, form.split(), strict=False))
+        tag: " ".join(map(StandIn.restored, stand_ins, form.split(), strict=False))
         for tag, form in (_of_word(known[0]) if len(words) == 1 else _of_phrase(known)).items()
     }
     tags: dict[str, list[str]] = {lemma: [] if lemma in paradigm.values() else ["fixed"]}
@@ -221,9 +183,13 @@ def _of_phrase(words: list[str]) -> Paradigm:
     return {}
 
 
-def _oddness_as_head(noun: Reading) -> tuple[bool, bool]:
-    """`Rzecznik` is an office, not a woman's title, which would not inflect; `lek` is no coin."""
-    return ".dat." in noun.tag, noun.tag.endswith(":m2")
+def _oddness_as_head(noun: Reading) -> tuple[bool, bool, bool]:
+    """`Rzecznik` is an office, not a woman's title, which would not inflect; `lek` is no coin.
+
+    Nor are `Wojska` and `Polska` the women's names that decline as adjectives.
+    """
+    is_adjectival = _declension(noun).get("subst:sg:gen:f", "").endswith("ej")
+    return ".dat." in noun.tag, is_adjectival, noun.tag.endswith(":m2")
 
 
 def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:

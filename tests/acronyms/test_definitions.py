@@ -296,6 +296,7 @@ def test_doubtful_uses_are_not_applied(text):
         ("Boi się nowego NFZ.", "Narodowego Funduszu Zdrowia"),
         ("Mówi dyrektor generalny NFZ.", None),
         ("Lista z NFZ.", None),
+        ("To przeciwdziałanie NFZ.", None),
         ("Rosną inwestycje w NFZ.", None),
         ("Pismo do NFZ-u wróciło.", None),
     ],
@@ -315,6 +316,13 @@ def test_polish_uses_are_inflected_or_left(use, form):
         ("Wziął lek przeciwzapalny (LP).", "leku przeciwzapalnego"),
         ("Produkt krajowy brutto (PKB) spadł.", "produktu krajowego brutto"),
         ("Ma ALS (ang. amyotrophic lateral sclerosis).", "amyotrophic lateral sclerosis"),
+        ("Uczą o resuscytacji krążeniowo-oddechowej (RKO).", "resuscytacji krążeniowo-oddechowej"),
+        ("Zna Akademię Górniczo-Hutniczą (AGH).", "Akademii Górniczo-Hutniczej"),
+        ("Służy w Wojskach Obrony Terytorialnej (WOT).", "Wojsk Obrony Terytorialnej"),
+        ("Pisze Wirtualna Polska (WP).", "Wirtualnej Polski"),
+        ("Umowa z Polskim Górnictwem i Gazownictwem (PGG).", "Polskiego Górnictwa i Gazownictwa"),
+        ("Podał PFR (Polski Fundusz Rozwoju - red.).", "Polskiego Funduszu Rozwoju"),
+        ("Radzi Instytut Roberta Kocha (IRK).", "Instytutu Roberta Kocha"),
         ("Ma Vertical Launch System (VLS).", "Vertical Launch System"),
     ],
 )
@@ -326,6 +334,8 @@ def test_a_polish_long_form_is_written_as_its_place_needs(definition, form):
 def test_an_adjective_stays_with_the_noun_that_it_leads():
     text = "Według Komitetu Czerwonego Krzyża (KCK) jest źle. KCK podał dane."
     assert written(text, "pl") == ["Komitet Czerwonego Krzyża"]
+    text = "Wrócił z Republiki Południowej Afryki (RPA). RPA podała dane."
+    assert written(text, "pl") == ["Republika Południowej Afryki"]
 
 
 def test_polish_accents_may_be_decomposed():
@@ -343,6 +353,11 @@ def test_a_foreign_name_is_not_inflected():
     [
         "Mówił Paweł Olszewski (PO).",
         "Rozmawiał Jan Kowalski (JK).",
+        "Mówiła premier Beata Szydło (PiS).",
+        "Rozwija się sztuczna inteligencja (AI).",
+        "Badano metodą rezonansu magnetycznego (MR).",
+        "Zbadano zawartość cynku (Zn).",
+        "Wykonano zapis kardiotokograficzny (KTG).",
         "Pytano Kropiwnickiego (KO).",
         "To lotnisko Johna Fitzgeralda Kennedy'ego (JFK).",
         "Podaj nazwisko albo firmę (nazwa).",

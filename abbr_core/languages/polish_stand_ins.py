@@ -1,0 +1,53 @@
+"""Known Polish words that inflect in the place of those that Morfeusz lacks."""
+
+import re
+from typing import NamedTuple
+
+from abbr_core.languages.morfeusz import analyse
+
+# Medicine's terms are often unknown to Morfeusz, but decline as common words of their endings do.
+_ANALOGIES = [
+    tuple(word.split("-"))
+    for word in """f-aza mim-oza witam-ina medyc-yna ak-cja mi-sja wi-zja ane-mia biolo-gia
+    sympa-tia teo-ria geogra-fia tera-pia kult-ura techn-ika fiz-yka organ-izm leuko-cyt bad-anie
+    lecz-enie zdoln-ość baz-owy baz-owa baz-owe medy-czny medy-czna medy-czne lok-alny lok-alna
+    lok-alne akt-ywny akt-ywna akt-ywne spoko-jny spoko-jna spoko-jne wie-rny wie-rna
+    wie-rne""".split()  # noqa: SIM905
+]
+# Morfeusz has only some multiples of a unit, and not all of those decline as the unit does.
+_MULTIPLE = re.compile(
+    r"((?:femto|piko|nano|mikro|mili|centy|decy|hekto|kilo|mega|giga|tera|peta|niutono|wato|ampero)+)"
+    r"(bajt|dżul|ekwiwalent|godzina|gram|litr|metr|mol|niuton|paskal|pik|wat)"
+)
+# Only the last part of `krążeniowo-oddechowy` declines.
+_COMPOUND = re.compile(r"((?:\w{3,}o-)+)(\w+(?:[aeiyą]|ego|ej|emu|[iy]mi?|[iy]ch))")
+# In any case and with a capital too, `obturacyjną` declines as `nową` does.
+_ADJECTIVE = re.compile(r"(\w{3,}(?:ow|ąc|(?:al|ar|cz|ij|yj|yw)n))([yaeą]|ego|ej|emu|ymi?|ych)")
+_MODEL_STEM = "now"
+
+
+class StandIn(NamedTuple):
+    """A known word that inflects in another's place, and the stems by which they differ."""
+
+    word: str
+    stem: str = ""
+    real_stem: str = ""
+
+    def restored(self, form: str) -> str:
+        return self.real_stem + form.removeprefix(self.stem)
+
+
+def stand_in_for(word: str) -> StandIn:
+    if multiple := _MULTIPLE.fullmatch(word):
+        return StandIn(multiple[2], "", multiple[1])
+    if any(reading.part_of_speech != "ign" for reading in analyse(word)):
+        return StandIn(word)
+    if compound := _COMPOUND.fullmatch(word):
+        last = stand_in_for(compound[2])
+        return last._replace(real_stem=compound[1] + last.real_stem)
+    for stem, ending in _ANALOGIES if word.islower() else ():
+        if word.endswith(ending) and word != ending:
+            return StandIn(stem + ending, stem, word.removesuffix(ending))
+    if adjective := _ADJECTIVE.fullmatch(word):
+        return StandIn(_MODEL_STEM + adjective[2], _MODEL_STEM, adjective[1])
+    return StandIn(word)
