@@ -160,7 +160,8 @@ def _may_spell(short: str, long: str) -> bool:
     words = long.replace("-", " ").split()
     if short.istitle() and len(short) == 2 and len(words) > 1 and long.islower():
         return False  # `zawartość cynku (Zn)`
-    if long.islower() and sorted(word[0] for word in words[1:]) == sorted(short.lower()):
+    is_led = long.islower() and any(r.part_of_speech in _NOUNS for r in _readings(words[0]))
+    if is_led and sorted(word[0] for word in words[1:]) == sorted(short.lower()):
         return False  # `metodą rezonansu magnetycznego (MR)` has a word too many
     if len(words) == 1:
         kinds = {reading.part_of_speech for reading in _readings(stand_in_for(long).word)}
