@@ -21,7 +21,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, Tokens
 
 _MARKS, _DASHES = ",:=", "-–—"
-_WORD_OR_LETTER = r"^\p{Lu}\p{Ll}{3,}$|^.$"
+_PLAIN_WORD = r"^\p{Lu}\p{Ll}{3,}$"
 _CASE_BIT = 0x20
 _POSSIBLE, _SURE = 0.2, 0.95
 _ENTRY_TOKENS = 24
@@ -38,6 +38,7 @@ def glossary_sites(tokens: Tokens) -> Sites:
     mark = mark[spaced | (sign == ord("="))]
     first = word_start(tokens, mark, np.zeros_like(mark))
     alike = tokens.initials(first) | _CASE_BIT == tokens.initials(mark + 1) | _CASE_BIT
+    alike &= tokens.end[mark - 1] - tokens.start[first] > 1
     heads = Mentions(tokens, first[alike], mark[alike] + 1)
     heads = heads.take(~tokens.opens_line(heads.stop - 1) & ~tokens.opens_line(heads.stop))
     stop, closed = _entry_ends(heads)
@@ -85,7 +86,7 @@ def _are_headings(tokens: Tokens, sites: Sites) -> Bools:
     pairs = zip(words, pc.utf8_lower(shorts).to_pylist(), strict=True)
     clipped = np.array([word.startswith(short) for word, short in pairs], bool)
     clipped &= sites.long_stop - sites.long_floor > 1
-    headings: Bools = clipped | flags(pc.match_substring_regex(shorts, _WORD_OR_LETTER))
+    headings: Bools = clipped | flags(pc.match_substring_regex(shorts, _PLAIN_WORD))
     return headings
 
 
