@@ -63,6 +63,7 @@ class Decider:
                 slice(None),
                 confidence=uses.confidence,
                 method="definition",
+                is_symbol=True,
                 takes_dot=flags(pc.ends_with(uses.mentions.short, ".")),
                 **columns,
             )
@@ -137,8 +138,12 @@ class Decider:
         return is_word
 
     def _ask_lexicon(self, decisions: Decisions, places: _Places, is_word: Bools) -> Ints:
-        """Settles what the model has no answer to, and beside a number what it is unsure of."""
+        """Settles what the model has no answer to, and beside a number what it is unsure of.
+
+        In English it settles all of those, as notes seldom spell out a unit for a model to learn.
+        """
         unsure = is_word | (decisions.confidence < min(self._min_confidence, _UNSURE))
+        unsure |= self.language.code == "en"
         unanswered = (decisions.confidence == 0) & ~is_word
         senses = {}
         shorts, cues, clinical = places

@@ -23,6 +23,7 @@ _BLANKS: dict[str, tuple[Any, type]] = {
     "leads": (False, bool),
     "takes_dot": (True, bool),
     "is_dotless": (False, bool),
+    "is_symbol": (False, bool),
 }
 
 
@@ -47,6 +48,8 @@ class Decisions:
     """A dot after it may be its own."""
     is_dotless: Bools
     """Such a dot would be a slip, so it is taken for one only before a word in lower case."""
+    is_symbol: Bools
+    """Its capital is part of its spelling, as in `Hb`, and so says nothing of the long form's."""
     votes: pa.RecordBatch
 
     @classmethod

@@ -49,8 +49,8 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
 
     rows = np.flatnonzero(applied & is_capitalised(tokens, found.first))
     follows_edit = np.isin(found.first[rows], stop[applied])
-    is_defined = decisions.method[rows] == "definition"
-    rows = rows[_keeps_capital(mentions.take(rows), follows_edit, is_defined)]
+    is_symbol = decisions.is_symbol[rows] & ~decisions.leads[rows]  # a title leads to its name
+    rows = rows[_keeps_capital(mentions.take(rows), follows_edit, is_symbol)]
     capitalised = np.zeros(len(form), bool)
     capitalised[rows] = True
     form = pc.replace_with_mask(form, capitalised, _with_capital(form.take(rows)))
@@ -67,15 +67,16 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     return Edits(mentions, form, applied, replacement)
 
 
-def _keeps_capital(mentions: Mentions, follows_edit: Bools, is_defined: Bools) -> Bools:
-    """`Prof.` does; `MWh`, `Hz`, `MRI` and a defined `Epo` do only where they open a sentence.
+def _keeps_capital(mentions: Mentions, follows_edit: Bools, is_symbol: Bools) -> Bools:
+    """`Prof.` does; `MWh`, `Hz`, `MRI` and a listed `Hb` do only where they open a sentence.
 
     The dot of an edit before it, as in `5 tys. MWh`, has ended none.
     """
     tokens = mentions.tokens
     last = mentions.neighbours(1, 0)[:, 0]
     is_title = flags(pc.utf8_is_lower(pc.utf8_slice_codeunits(mentions.short, 1)))
-    is_title &= ~is_defined | (tokens.initials(mentions.first + 1) == _DOT)  # `H. pylori`
+    is_dotted = (tokens.initials(mentions.first + 1) == _DOT) & (mentions.stop > mentions.first + 1)
+    is_title &= ~is_symbol | is_dotted  # `H. pylori`
     is_unit = (tokens.kinds(last) == NUMBER) | (tokens.initials(last) == ord("/"))
     is_unit &= tokens.initials(mentions.stop - 1) != _DOT
     edge = np.where(is_any(tokens.initials(last), OPENING_MARKS[:-2]), last, mentions.first)

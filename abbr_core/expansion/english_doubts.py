@@ -18,7 +18,7 @@ from abbr_core.text.tokens import NUMBER, WORD
 
 # `S1` is a heart sound or a vertebra, and `T2` a vertebra, a tumour stage or an MRI weighting.
 _SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?|III?|VIII?|XII?")
-_TITLES = frozenset({"Mr", "Mrs", "Ms"})
+_TITLES = frozenset({"Mr", "Mrs", "Ms", "St"})
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
 

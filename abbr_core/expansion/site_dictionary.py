@@ -24,6 +24,9 @@ from abbr_core.text.mentions import Mentions
 
 _DOUBT = 0.5
 _RIVAL_SHARE, _FEWEST_EXAMPLES = 0.1, 5
+# A model learns from words that notes spell out, and `four` is spelt out far more often than it is
+# written `IV`. So against a dictionary's frequencies, its pick is evidence and no verdict.
+_RARE, _ODDS_OF_A_PICK = 0.5, 10
 
 
 class SiteDictionary:
@@ -112,16 +115,21 @@ class SiteDictionary:
         open_ = np.flatnonzero(lengths[owner] > 1)
         rivals = [senses[at] for at in open_]
         weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
+        picked = np.zeros(len(senses), bool)
+        picked[open_] = [
+            sure[row] and long_key(decisions.lemma[row]) == long_key(sense.lemma)
+            for row, sense in zip(np.take(rows, owner[open_]), rivals, strict=True)
+        ]
+        is_rare = _are_rare(senses, lengths)
+        weights[picked & is_rare] *= _ODDS_OF_A_PICK
         chances = weights / np.bincount(owner, weights)[owner]
         asked, lemmas = mentions.take(owner), [sense.lemma for sense in senses]
         if self._language.code == "en":
             chances[are_doubtful(asked, lemmas)] *= _DOUBT
         else:
             chances[are_acronyms(asked) & follows_own_word(asked, lemmas, self._language)] *= _DOUBT
-        for at in open_:
-            row = rows[owner[at]]
-            if sure[row] and long_key(decisions.lemma[row]) == long_key(senses[at].lemma):
-                chances[at] = 1 + decisions.confidence[row]
+        settled = picked & ~is_rare
+        chances[settled] = 1 + decisions.confidence[np.take(rows, owner[settled])]
         best = np.lexsort((-chances, owner))[offsets_of(lengths)[:-1]]
         chosen = [senses[at] for at in best]
         decisions.set(
@@ -132,6 +140,7 @@ class SiteDictionary:
             method="dictionary",
             evidence=[sense.evidence for sense in chosen],
             takes_dot=[self._takes_dot(sense) for sense in chosen],
+            is_symbol=[sense.short[0].isupper() for sense in chosen],
         )
 
     def _doubt_model(self, decisions: Decisions, shorts: list[str], sure: Bools) -> Bools:
@@ -167,3 +176,11 @@ class SiteDictionary:
     def _takes_dot(self, sense: Sense) -> bool:
         """Polish lists often leave out the dot that the notes write."""
         return sense.short.endswith(".") or (self._language.code == "pl" and sense.short.islower())
+
+
+def _are_rare(senses: Sequence[Sense], lengths: Ints) -> Bools:
+    """Beside the commonest sense of the same mention, of which each has one of `lengths`."""
+    shares = np.array([sense.frequency for sense in senses])
+    commonest = np.maximum.reduceat(shares, offsets_of(lengths)[:-1])
+    rare: Bools = shares < _RARE * np.repeat(commonest, lengths)
+    return rare

@@ -91,10 +91,9 @@ class Inventory:
 
     def _settled_by(self, written: str) -> tuple[int, int]:
         """The cues that leave only the lexicon's senses: in a general note, and a clinical one."""
-        if any(
-            sense.taught and sense.lemma != KEPT for _, sense in self.learnt.resembling(written)
-        ):
-            return 0, 0
+        taught = (s for _, s in self.learnt.resembling(written) if s.taught and s.lemma != KEPT)
+        if any(outline_of(sense.short) in outlines_of(written) for sense in taught):
+            return 0, 0  # but a site's `Mg` says nothing of `5 mg`
         general = clinical = 0
         for sense in lexicon_of(self.language).spelt(written):
             general, clinical = general | sense.settled_in(False), clinical | sense.settled_in(True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from abbr_core.acronyms.forms import fitted_forms
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import Hashes, mix
 from abbr_core.languages.protocol import Language
@@ -70,16 +71,19 @@ class Inflector:
         forms[self._ruled_out(pieces, lemmas, forms)] = ""
         is_fixed = forms != ""
         inflects = ~is_fixed & (lemmas != KEPT)
+        if self.language.code != "pl":  # only the number is open, and rules settle that
+            open_ = pieces.take(inflects), lemmas[inflects].tolist()
+            forms[inflects] = fitted_forms(*open_, self.language)[0]
+            return pa.array(forms, pa.string())
         places = self.places(pieces, lemmas.tolist(), is_fixed)
         asked = pa.array(lemmas[inflects], pa.string()), known.row[chosen[inflects]]
         forms[inflects] = self.best(places.take(inflects), *asked).to_pylist()
-        if self.language.code == "pl":
-            is_adjective = inflects & (known.traits[chosen] & ADJECTIVE != 0)
-            trails = is_adjective & (known.needs[chosen].max(axis=1) & _LEADING_CUES == 0)
-            concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
-            concord.with_nouns_after(is_adjective, inflects)
-            concord.with_nouns_before(trails, inflects, places)
-            inflect_places(pieces, lemmas, forms, self.language)
+        is_adjective = inflects & (known.traits[chosen] & ADJECTIVE != 0)
+        trails = is_adjective & (known.needs[chosen].max(axis=1) & _LEADING_CUES == 0)
+        concord = Concord(pieces, lemmas, forms, self.paradigms, self.language)
+        concord.with_nouns_after(is_adjective, inflects)
+        concord.with_nouns_before(trails, inflects, places)
+        inflect_places(pieces, lemmas, forms, self.language)
         return pa.array(forms, pa.string())
 
     def _ruled_out(self, pieces: Mentions, lemmas: Ints, forms: Ints) -> Ints:

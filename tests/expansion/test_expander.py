@@ -377,6 +377,13 @@ def test_a_listed_acronym_takes_the_case_of_its_place(dictionary, note, expected
     assert expanded(Expander.load(dictionary=site), note) == expected
 
 
+def test_a_capital_that_spells_a_symbol_is_not_passed_on(dictionary):
+    site = Expander.load(dictionary=dictionary("short,lemma", "Hb,hemoglobina"))
+    assert expanded(site, "Spadło stężenie Hb. Hb jest niska.") == (
+        "Spadło stężenie hemoglobiny. Hemoglobina jest niska."
+    )
+
+
 def test_an_ambiguous_entry_is_not_applied_on_a_guess(dictionary):
     site = dictionary("short,lemma", "xq,lewy", "xq,prawy")
     (row,) = Expander.load(dictionary=site).expand(["Boli go bok xq od wczoraj."])

@@ -131,3 +131,19 @@ def test_a_sure_model_does_not_make_abbreviations_of_letters_and_words(saved):
             tokens, np.zeros(1, bool)
         )
         assert decisions.mentions.short.filter(decisions.confidence >= 0.9).to_pylist() == ["SOB"]
+
+
+@pytest.mark.parametrize(
+    ("share", "applied"), [(0.001, ["intravenous"]), (0.05, []), (0.4, ["inversion"])]
+)
+def test_a_sure_model_does_not_overturn_counted_frequencies(saved, share, applied):
+    class Biased:
+        name, language, shorts = "biased", "en", frozenset({"IVN"})
+
+        def answer(self, mentions):
+            return Answers.of_model(self.name, ["inversion"], ["inversion"], [0.99])
+
+    rows = f"short,lemma,frequency\nIVN,intravenous,{1 - share}\nIVN,inversion,{share}\n"
+    decider = Decider(Biased(), [read_dictionary(saved(rows))], Rules(), 0.9)
+    decisions = decider.decide(tokenize(["He was given it by IVN today"]), np.zeros(1, bool))
+    assert decisions.lemma[decisions.confidence >= 0.9].tolist() == applied

@@ -142,3 +142,20 @@ def test_a_teacher_shows_where_a_sense_belongs_but_adds_none(tmp_path):
     found = answers(model, *(row[:3] for row in taught[:2]))
     assert [lemma for _, lemma in found] == ["stajnia", "stodoła"]
     assert {sense.short for sense in model.learnt.senses} == {"s."}
+
+
+def test_a_taught_symbol_leaves_units_and_english_numbers_to_the_rules(tmp_path):
+    rows = [
+        ("her serum ", "Mg", " was low", "magnesium", "magnesium"),
+        ("a low ", "cm", " level", "calmodulin", "calmodulin"),
+        ("both ", "EKG", " were flat", "electrocardiograms", "electrocardiogram"),
+        ("one ", "EKG", " was flat", "electrocardiogram", "electrocardiogram"),
+    ]
+    data = write_examples(tmp_path / "set.parquet", rows, "dictionary", 15)
+    train(TrainRequest("ranker", data, str(tmp_path / "model"), language="en"))
+    notes = ["She took 50 mg of it.", "It is 2 cm wide.", "The EKG and more were flat."]
+    assert [row["expanded_text"] for row in Expander.load(tmp_path / "model").expand(notes)] == [
+        "She took 50 milligrams of it.",
+        "It is 2 centimeters wide.",
+        "The electrocardiogram and more were flat.",
+    ]
