@@ -47,7 +47,7 @@ _IDIOMS = {
     "SE": (_SPREAD, "standard"),
     "SEM": (_SPREAD, "standard"),
     "NS": (r"\b[Pp] ?= ?¤", "signific"),
-    "PT": (r"¤/(INR|a?PTT)", "prothrombin"),
+    "PT": (r"INR|PTT", "prothrombin"),
     "MG": (_DOSE, "gram"),
     "ML": (_DOSE, "lit"),
     "CA": (r"¤[ -](125|19-9|15-3)", "antigen"),

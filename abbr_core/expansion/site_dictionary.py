@@ -23,7 +23,7 @@ from abbr_core.text.cues import are_acronyms, cues_of
 from abbr_core.text.mentions import Mentions
 
 _DOUBT = 0.5
-_RIVAL_SHARE, _FEWEST_EXAMPLES = 0.1, 5
+_RIVAL_SHARE, _FEWEST_EXAMPLES = 0.1, 20
 # A model learns from words that notes spell out, and `four` is spelt out far more often than it is
 # written `IV`. So against a dictionary's frequencies, its pick is evidence and no verdict.
 _RARE, _ODDS_OF_A_PICK = 0.5, 10
@@ -160,11 +160,12 @@ class SiteDictionary:
         senses = self.senses_of(written)
         if len(senses) < 2 or not (examples := self._examples):
             return False
-        return any(
-            examples[key_of(written), long_key(sense.lemma)] < _FEWEST_EXAMPLES
+        untaught = (
+            sense.frequency or 0
             for sense in senses
-            if (sense.frequency or 0) >= _RIVAL_SHARE
+            if examples[key_of(written), long_key(sense.lemma)] < _FEWEST_EXAMPLES
         )
+        return sum(untaught) >= _RIVAL_SHARE
 
     @cached_property
     def _examples(self) -> Counter[tuple[str, str]]:
