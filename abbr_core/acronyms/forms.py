@@ -41,11 +41,9 @@ def fitted_forms(
 ) -> tuple[list[str], Floats]:
     """The form to write for each mention, and the probability that it is the right form."""
     if language.code != "pl":
-        numbers = _counted(mentions).tolist(), follow_any(mentions, _ONE_OF).tolist()
-        rows = zip(mentions.short.to_pylist(), lemmas, *numbers, strict=True)
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         doubtful |= _lack_a_noun(mentions, lemmas, language)
-        return [_in_number(*row) for row in rows], np.where(doubtful, 0.4, 1.0)
+        return english_forms(mentions, lemmas), np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import cases_between, inflect
 
     forms, chances = [], []
@@ -62,6 +60,12 @@ def fitted_forms(
         forms.append(form)
         chances.append(0.0 if suffixed[index] else chance * (0.5 if part_of_name else 1))
     return forms, np.array(chances) * np.where(follows_own_word(mentions, lemmas, language), 0.4, 1)
+
+
+def english_forms(mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
+    """Each lemma in the number that its mention has."""
+    numbers = _counted(mentions).tolist(), follow_any(mentions, _ONE_OF).tolist()
+    return list(map(_in_number, mentions.short.to_pylist(), lemmas, *numbers, strict=True))
 
 
 def follows_own_word(mentions: Mentions, lemmas: Sequence[str], language: Language) -> Bools:

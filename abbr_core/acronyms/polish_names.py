@@ -173,8 +173,10 @@ def _may_spell(short: str, long: str) -> bool:
 
 def _ends_in_person(long: str, language: Language) -> bool:
     """`premier Beata Szydło (PiS)`, but not `Uniwersytet Adama Mickiewicza (UAM)`."""
-    *before, first_name, surname = ["", *long.split()]
-    if not (before[1:] and first_name.istitle() and surname.istitle()) or "im." in before:
+    if len(words := long.split()) < 3:
+        return False
+    *before, first_name, surname = words
+    if not (first_name.istitle() and surname.istitle()) or "im." in before:
         return False
     is_patron = any(r.is_first_name and ":sg:gen" in r.tag for r in _readings(first_name))
     return language.is_first_name(first_name) and (not is_patron or before[-1].islower())

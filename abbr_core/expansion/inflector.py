@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abbr_core.acronyms.forms import fitted_forms
+from abbr_core.acronyms.forms import english_forms, fitted_forms
 from abbr_core.arrays import Floats
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import AMOUNT_CUES, Sense
@@ -35,7 +35,7 @@ def forms_of(mentions: Mentions, senses: Sequence[Sense], language: Language) ->
 def _fitted(mentions: Mentions, lemmas: Sequence[str], language: Language) -> list[str]:
     ranker = _ranker(language)
     if not ranker:
-        return fitted_forms(mentions, lemmas, language)[0]
+        return english_forms(mentions, lemmas)
     forms = ranker.inflect(mentions, lemmas)
     # The ranker learnt from words, which stand where acronyms do not: `w zapisie EKG`.
     uncounted = cues_of(mentions, language) & AMOUNT_CUES == 0

@@ -104,23 +104,25 @@ class SiteDictionary:
             sure = self._doubt_model(decisions, shorts, sure)
         if not self._indexes:
             return
-        rows = [row for row in np.flatnonzero(claimed | sure) if self.senses_of(shorts[row])]
-        if not rows:
+        rows = np.flatnonzero(claimed | sure)
+        rows = rows[[bool(self.senses_of(shorts[row])) for row in rows]]
+        if not len(rows):
             return
         options = [self.senses_of(shorts[row]) for row in rows]
         lengths = np.array([len(senses) for senses in options])
         owner, senses = owners(lengths), [sense for listed in options for sense in listed]
-        mentions = decisions.mentions.take(np.array(rows))
+        mentions = decisions.mentions.take(rows)
         weights = np.array([sense.frequency for sense in senses])
+        firsts = offsets_of(lengths)[:-1]
+        is_rare = weights < _RARE * np.maximum.reduceat(weights, firsts)[owner]
         open_ = np.flatnonzero(lengths[owner] > 1)
         rivals = [senses[at] for at in open_]
         weights[open_] *= context_odds(mentions.take(owner[open_]), rivals, self._language)
         picked = np.zeros(len(senses), bool)
         picked[open_] = [
             sure[row] and long_key(decisions.lemma[row]) == long_key(sense.lemma)
-            for row, sense in zip(np.take(rows, owner[open_]), rivals, strict=True)
+            for row, sense in zip(rows[owner[open_]], rivals, strict=True)
         ]
-        is_rare = _are_rare(senses, lengths)
         weights[picked & is_rare] *= _ODDS_OF_A_PICK
         chances = weights / np.bincount(owner, weights)[owner]
         asked, lemmas = mentions.take(owner), [sense.lemma for sense in senses]
@@ -129,11 +131,11 @@ class SiteDictionary:
         else:
             chances[are_acronyms(asked) & follows_own_word(asked, lemmas, self._language)] *= _DOUBT
         settled = picked & ~is_rare
-        chances[settled] = 1 + decisions.confidence[np.take(rows, owner[settled])]
-        best = np.lexsort((-chances, owner))[offsets_of(lengths)[:-1]]
+        chances[settled] = 1 + decisions.confidence[rows[owner[settled]]]
+        best = np.lexsort((-chances, owner))[firsts]
         chosen = [senses[at] for at in best]
         decisions.set(
-            np.array(rows),
+            rows,
             form=forms_of(mentions, chosen, self._language),
             lemma=[sense.lemma for sense in chosen],
             confidence=np.where(chances[best] > 1, chances[best] - 1, chances[best]),
@@ -177,11 +179,3 @@ class SiteDictionary:
     def _takes_dot(self, sense: Sense) -> bool:
         """Polish lists often leave out the dot that the notes write."""
         return sense.short.endswith(".") or (self._language.code == "pl" and sense.short.islower())
-
-
-def _are_rare(senses: Sequence[Sense], lengths: Ints) -> Bools:
-    """Beside the commonest sense of the same mention, of which each has one of `lengths`."""
-    shares = np.array([sense.frequency for sense in senses])
-    commonest = np.maximum.reduceat(shares, offsets_of(lengths)[:-1])
-    rare: Bools = shares < _RARE * np.repeat(commonest, lengths)
-    return rare

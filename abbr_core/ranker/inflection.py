@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from abbr_core.acronyms.forms import fitted_forms
+from abbr_core.acronyms.forms import english_forms
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import Hashes, mix
 from abbr_core.languages.protocol import Language
@@ -72,8 +72,7 @@ class Inflector:
         is_fixed = forms != ""
         inflects = ~is_fixed & (lemmas != KEPT)
         if self.language.code != "pl":  # only the number is open, and rules settle that
-            open_ = pieces.take(inflects), lemmas[inflects].tolist()
-            forms[inflects] = fitted_forms(*open_, self.language)[0]
+            forms[inflects] = english_forms(pieces.take(inflects), lemmas[inflects].tolist())
             return pa.array(forms, pa.string())
         places = self.places(pieces, lemmas.tolist(), is_fixed)
         asked = pa.array(lemmas[inflects], pa.string()), known.row[chosen[inflects]]
