@@ -38,6 +38,7 @@ class Decider:
         dictionaries: Sequence[Sequence[Sense]],
         rules: Rules,
         min_confidence: float,
+        taught_from: Sequence[Sequence[Sense]] = (),
     ) -> None:
         self._model, self._rules, self._min_confidence = model, rules, min_confidence
         self.language = language = get_language(model.language)
@@ -46,6 +47,7 @@ class Decider:
         )
         self._review = Review(language, model.shorts)
         self._dictionary = SiteDictionary(dictionaries, language, model)
+        self._taught_from = SiteDictionary(taught_from, language, model)
         self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)
 
     def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
@@ -100,6 +102,7 @@ class Decider:
         self._veto(decisions, places, settled)
         sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
         self._dictionary.decide(decisions, places[0], claimed[rows], sure & ~is_word)
+        self._taught_from.hold_back(decisions, places[0], sure & ~is_word)
         spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())
         decisions.set(spoken_of, confidence=0, evidence=_GLOSS)
         if self.language.code == "pl":

@@ -19,7 +19,7 @@ from abbr_core.expansion.statistics import count_mentions
 from abbr_core.lexicon.dictionary import read_dictionary
 from abbr_core.lexicon.rules import Rules, read_rules
 from abbr_core.models.cascade import ESCALATE_BELOW
-from abbr_core.models.loading import ModelSettings
+from abbr_core.models.loading import ModelSettings, dictionaries_behind
 from abbr_core.text.note_kinds import foreign_notes
 from abbr_core.text.tokens import tokenize
 
@@ -57,8 +57,9 @@ class Expander:
         dictionaries = [read_dictionary(path, settings.encoding) for path in settings.dictionaries]
         rules = read_rules(settings.rules, settings.encoding) if settings.rules else Rules()
         self.settings = settings
+        behind = [senses for name in settings.models.names for senses in dictionaries_behind(name)]
         self._decider = Decider(
-            settings.models.load(), dictionaries, rules, settings.min_confidence
+            settings.models.load(), dictionaries, rules, settings.min_confidence, behind
         )
 
     @classmethod

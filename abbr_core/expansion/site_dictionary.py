@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.acronyms.forms import follows_own_word
-from abbr_core.arrays import Bools, Ints, flags, offsets_of, owners
+from abbr_core.arrays import Bools, Floats, Ints, flags, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.english_doubts import are_doubtful
 from abbr_core.expansion.inflector import context_odds, forms_of
@@ -102,12 +103,42 @@ class SiteDictionary:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""
         if self._language.code == "en":
             sure = self._doubt_model(decisions, shorts, sure)
-        if not self._indexes:
+        if not len(rows := self._listed(shorts, claimed | sure)):
             return
-        rows = np.flatnonzero(claimed | sure)
-        rows = rows[[bool(self.senses_of(shorts[row])) for row in rows]]
-        if not len(rows):
+        chosen, confidence = self._choose(decisions, shorts, rows, sure)
+        decisions.set(
+            rows,
+            form=forms_of(decisions.mentions.take(rows), chosen, self._language),
+            lemma=[sense.lemma for sense in chosen],
+            confidence=confidence,
+            method="dictionary",
+            evidence=[sense.evidence for sense in chosen],
+            takes_dot=[self._takes_dot(sense) for sense in chosen],
+            is_symbol=[sense.short[0].isupper() for sense in chosen],
+        )
+
+    def hold_back(self, decisions: Decisions, shorts: list[str], sure: Bools) -> None:
+        """Lets a model be no surer of an answer than these dictionaries would be, with its help."""
+        if not len(rows := self._listed(shorts, sure & (decisions.method != "dictionary"))):
             return
+        may_pick = sure.copy()
+        may_pick[rows] = [not self._misses_a_rival(shorts[row]) for row in rows]
+        chosen, limit = self._choose(decisions, shorts, rows, may_pick)
+        pairs = zip(decisions.lemma[rows], chosen, strict=True)
+        limit *= np.array([long_key(lemma) == long_key(sense.lemma) for lemma, sense in pairs])
+        decisions.confidence[rows] = np.minimum(decisions.confidence[rows], limit)
+        for row, sense in zip(rows[limit == 0], compress(chosen, limit == 0), strict=True):
+            decisions.evidence[row] = f"{sense.evidence} gives it another sense"
+        decisions.is_symbol[rows] = [sense.short[0].isupper() for sense in chosen]
+
+    def _listed(self, shorts: list[str], among: Bools) -> Ints:
+        rows = np.flatnonzero(among & bool(self._indexes))
+        return rows[[bool(self.senses_of(shorts[row])) for row in rows]]
+
+    def _choose(
+        self, decisions: Decisions, shorts: list[str], rows: Ints, sure: Bools
+    ) -> tuple[list[Sense], Floats]:
+        """For each of `rows`, its likeliest sense and the chance of that."""
         options = [self.senses_of(shorts[row]) for row in rows]
         lengths = np.array([len(senses) for senses in options])
         owner, senses = owners(lengths), [sense for listed in options for sense in listed]
@@ -133,17 +164,8 @@ class SiteDictionary:
         settled = picked & ~is_rare
         chances[settled] = 1 + decisions.confidence[rows[owner[settled]]]
         best = np.lexsort((-chances, owner))[firsts]
-        chosen = [senses[at] for at in best]
-        decisions.set(
-            rows,
-            form=forms_of(mentions, chosen, self._language),
-            lemma=[sense.lemma for sense in chosen],
-            confidence=np.where(chances[best] > 1, chances[best] - 1, chances[best]),
-            method="dictionary",
-            evidence=[sense.evidence for sense in chosen],
-            takes_dot=[self._takes_dot(sense) for sense in chosen],
-            is_symbol=[sense.short[0].isupper() for sense in chosen],
-        )
+        confidence = np.where(chances[best] > 1, chances[best] - 1, chances[best])
+        return [senses[at] for at in best], confidence
 
     def _doubt_model(self, decisions: Decisions, shorts: list[str], sure: Bools) -> Bools:
         """A model that was taught from a list takes its letters, words and labels on trust."""

@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 from abbr_core.errors import UnabbrError
+from abbr_core.lexicon.senses import Sense
+from abbr_core.lexicon.stored import IN_MODEL, dictionaries_of
 from abbr_core.models import hub
 from abbr_core.models.cascade import ESCALATE_BELOW, Cascade
 from abbr_core.models.protocol import Model
@@ -77,6 +79,12 @@ def load_folder(folder: ModelFolder, device: str = "auto") -> Model:
         raise UnabbrError(f"{folder.name} is of the unknown kind {folder.kind!r}. Upgrade unabbr.")
     model: Model = import_module(_MODULES[folder.kind]).load(folder, device)
     return model
+
+
+def dictionaries_behind(name: str) -> list[list[Sense]]:
+    """Those from which `synth` made a model's examples."""
+    folder = open_model(name)
+    return dictionaries_of(folder.read_table(IN_MODEL)) if IN_MODEL in folder.files else []
 
 
 def fingerprint_of(name: str) -> str:

@@ -38,6 +38,8 @@ class Materials:
     expansions: tuple[Substitution, ...] = ()
     """For `prefix`."""
     excluded: tuple[str, ...] = ()
+    site_dictionaries: tuple[tuple[Sense, ...], ...] = ()
+    """Those of `senses` that come from files, file by file."""
 
 
 class Generator:

@@ -15,7 +15,13 @@ from abbr_core.synth.card import WriteCard, dropped
 from abbr_core.synth.export import ExportPolEval
 from abbr_core.synth.generator import CANDIDATES, Materials, generator_for
 from abbr_core.synth.settings import Recipe, Sampling
-from abbr_core.synth.steps import CANDIDATES_TABLE, CountAvailable, FindCutoffs, WriteExamples
+from abbr_core.synth.steps import (
+    CANDIDATES_TABLE,
+    CountAvailable,
+    FindCutoffs,
+    KeepDictionaries,
+    WriteExamples,
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,7 @@ class SynthJob(Job):
             FindCutoffs(self.sampling),
             CountAvailable(),
             WriteExamples(self.sampling, self.teacher),
+            *([KeepDictionaries(kept)] if (kept := self.materials.site_dictionaries) else []),
             WriteCard({**self.settings(), **asdict(self.sampling), **teacher}),
             *([ExportPolEval(self.poleval)] if self.poleval else []),
         ]

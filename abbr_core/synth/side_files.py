@@ -1,7 +1,7 @@
 """Reads what `--dictionary` and `--exclude` name."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from abbr_core.corpus.files import locate, shown, suffixes
 from abbr_core.corpus.formats.protocol import Piece
@@ -18,24 +18,28 @@ from abbr_core.lexicon.senses import Sense
 from abbr_core.synth.wiktionary import read_wiktionary
 
 MAX_EXCLUDED_CHARACTERS = 50_000_000
+OWN_DICTIONARIES = ("ours", "morfeusz")
 
 
-def read_senses(names: Sequence[str], code: str, encoding: str | None = None) -> tuple[Sense, ...]:
+def read_dictionaries(
+    names: Sequence[str], code: str, encoding: str | None = None
+) -> dict[str, tuple[Sense, ...]]:
+    defaults = OWN_DICTIONARIES if code == "pl" else OWN_DICTIONARIES[:1]
+    return {name: tuple(_senses_in(name, code, encoding)) for name in names or defaults}
+
+
+def _senses_in(name: str, code: str, encoding: str | None) -> Iterable[Sense]:
     language = get_language(code)
-    senses: list[Sense] = []
-    for name in names or ("ours", *(["morfeusz"] if code == "pl" else [])):
-        if name == "ours":
-            senses += language.senses
-        elif name == "morfeusz":
-            if code != "pl":
-                raise UnabbrError("Morfeusz knows only Polish. Give another --dictionary.")
-            shorts = ANALYSER_SHORTS.read_text("utf-8").split()
-            senses += (sense for short in shorts for sense in language.dictionary_senses(short))
-        elif suffixes(name)[0] in (".jsonl", ".ndjson"):
-            senses += read_wiktionary(name, code)
-        else:
-            senses += read_dictionary(name, encoding)
-    return tuple(senses)
+    if name == "ours":
+        return language.senses
+    if name == "morfeusz":
+        if code != "pl":
+            raise UnabbrError("Morfeusz knows only Polish. Give another --dictionary.")
+        shorts = ANALYSER_SHORTS.read_text("utf-8").split()
+        return (sense for short in shorts for sense in language.dictionary_senses(short))
+    if suffixes(name)[0] in (".jsonl", ".ndjson"):
+        return read_wiktionary(name, code)
+    return read_dictionary(name, encoding)
 
 
 def read_excluded(locations: Sequence[str]) -> tuple[str, ...]:

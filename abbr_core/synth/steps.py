@@ -13,6 +13,8 @@ from abbr_core.corpus.hashing import hash_strings
 from abbr_core.corpus.job import ROWS
 from abbr_core.corpus.workspace import Bucket, Workspace
 from abbr_core.errors import UnabbrError
+from abbr_core.lexicon.senses import Sense
+from abbr_core.lexicon.stored import DICTIONARIES, IN_SET, table_of
 from abbr_core.models.loading import ModelSettings
 from abbr_core.synth import selection
 from abbr_core.synth.draws import choose, hexadecimal
@@ -121,3 +123,17 @@ def _nothing_made(counts: Counts) -> str:
     if counts.counters["short_notes"] and not counts.counters["windows"]:
         return "No examples were made: every note is shorter than a window. Lower --window."
     return "No examples were made: no word in the notes suits the method. Check --language."
+
+
+@dataclass(frozen=True)
+class KeepDictionaries:
+    """Only they can tell a model of the senses that no note spells out."""
+
+    dictionaries: Sequence[Sequence[Sense]]
+    label = "Keep the dictionaries"
+
+    def tasks(self, workspace: Workspace) -> Sequence[str]:
+        return ["entries"]
+
+    def run(self, task: str, workspace: Workspace, counts: Counts) -> None:
+        workspace.write(IN_SET, task, DICTIONARIES, table_of(self.dictionaries))

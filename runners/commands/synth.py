@@ -152,7 +152,7 @@ def _materials(
 ) -> Materials:
     from abbr_core.synth.base_forms import check_language
     from abbr_core.synth.generator import Materials
-    from abbr_core.synth.side_files import read_excluded, read_senses
+    from abbr_core.synth.side_files import OWN_DICTIONARIES, read_dictionaries, read_excluded
 
     language = options["language"]
     check_language(language, methods)
@@ -162,8 +162,12 @@ def _materials(
         raise click.UsageError("--method prefix and --discovery DIR go together.")
     materials = Materials(methods, excluded=read_excluded(options["exclude"]))
     if "dictionary" in methods:
-        senses = read_senses(options["dictionary"], language, encoding)
-        materials = replace(materials, senses=senses)
+        named = read_dictionaries(options["dictionary"], language, encoding)
+        materials = replace(
+            materials,
+            senses=tuple(sense for senses in named.values() for sense in senses),
+            site_dictionaries=tuple(named[name] for name in named if name not in OWN_DICTIONARIES),
+        )
     if "prefix" in methods:
         from abbr_core.discovery.simulation import substitutions
 

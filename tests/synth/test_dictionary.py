@@ -15,7 +15,7 @@ from abbr_core.synth.generator import Generator, Materials
 from abbr_core.synth.phrases import Phrases
 from abbr_core.synth.prose import Prose, Spans
 from abbr_core.synth.settings import Recipe
-from abbr_core.synth.side_files import read_senses
+from abbr_core.synth.side_files import read_dictionaries
 from abbr_core.training.polish_counts import analyser_shorts
 
 SENSES = (
@@ -67,8 +67,9 @@ def test_negatives_are_real_words_that_end_a_sentence_and_are_in_no_dictionary()
 
 
 def test_our_lexicon_and_morfeusz_are_the_default():
-    senses = {(s.short, s.lemma, s.evidence == "Morfeusz") for s in read_senses((), "pl")}
-    assert {("np.", "na przykład", False), ("sierż.", "sierżant", True)} <= senses
+    ours, morfeusz = ({(s.short, s.lemma) for s in d} for d in read_dictionaries((), "pl").values())
+    assert ("np.", "na przykład") in ours
+    assert ("sierż.", "sierżant") in morfeusz
 
 
 def test_the_list_of_morfeuszs_short_forms_is_current():
@@ -89,11 +90,11 @@ def test_wiktionary_extracts(tmp_path):
     ]  # fmt: skip
     path = tmp_path / "extract.jsonl"
     path.write_text("\n".join(map(json.dumps, entries)))
-    lemmas = [sense.lemma for sense in read_senses([str(path)], "pl")]
+    lemmas = [sense.lemma for sense in read_dictionaries([str(path)], "pl")[str(path)]]
     assert lemmas == ["wydanie", "wydawca", "wojewoda", "wojenny"]
     path.write_text('{"lang_code": "pl"}\n{"lang_code": "pl", ')
     with pytest.raises(UnabbrError, match="line 2"):
-        read_senses([str(path)], "pl")
+        read_dictionaries([str(path)], "pl")
 
 
 WORD_LISTS = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=5), max_size=5)

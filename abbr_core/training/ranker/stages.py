@@ -30,6 +30,7 @@ from abbr_core.ranker.pieces import Splitter
 from abbr_core.synth import teacher
 from abbr_core.training.examples import mentions_of
 from abbr_core.training.ranker.calibration import calibrated
+from abbr_core.training.ranker.dictionaries import dictionary_files
 from abbr_core.training.ranker.labels import label_pieces, learn_senses
 from abbr_core.training.ranker.pretraining import (
     BATCH_ROWS,
@@ -76,7 +77,8 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     if settings.epochs:
         ranker = tuned(ranker, examples, request, settings)
     about = {"training": {**asdict(settings), "seed": request.seed}}
-    ranker.save(request.output, about, _label_style(ranker, examples) if settings.epochs else {})
+    style = _label_style(ranker, examples) if settings.epochs else {}
+    ranker.save(request.output, about, style | dictionary_files(request, examples, ranker.shorts))
     if request.pretrain:
         fs, path = locate(f"{request.output}/{CHECKPOINT}")
         fs.rm(path, recursive=True)
