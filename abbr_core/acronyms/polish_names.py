@@ -31,6 +31,7 @@ _CLAUSE_OPENERS = frozenset(
 )
 _LIST_MARKS = frozenset({"", ",", ";", ":", "("})
 _WHOSE = frozenset({"którego", "której", "których"})
+_ASIDES = frozenset({("na", "przykład"), ("z", "kolei"), ("w", "końcu"), ("od", "razu")})
 # These nouns and verbs may take a dative or an instrumental: `zapobieganie HIV`, `leczenie NLPZ`.
 _TAKE_OTHER_CASES = re.compile(
     "kierowani|lecz[eyo]|podziękowa|przeciwdziała|przekazani|przekazywani|sprzyja"
@@ -71,9 +72,9 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
         return _SUBJECT  # a result: `…, CRP 23 mg/l`
     verb_next = after.islower() and language.part_of_speech(after) in _VERBS
     if previous in _CLAUSE_OPENERS:
-        abbreviated = previous == "." and earlier.isalpha() and not language.is_word(earlier)
+        abbreviated = previous == "." and earlier.isalpha() and _is_cut_short(earlier, language)
         return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
-    if previous in _WHOSE or _TAKE_OTHER_CASES.match(previous):
+    if previous in _WHOSE or (earlier, previous) in _ASIDES or _TAKE_OTHER_CASES.match(previous):
         return _OPEN
     kind = language.part_of_speech(previous) if previous.isalpha() else ""
     if kind in _VERBS:
@@ -82,11 +83,19 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
         # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
         opening = verb_next and (earlier in PREPOSITIONS or not _can_be_subject(previous))
         return _OPEN if opening else _AFTER_NOUN
+    if kind == "adj" and previous == "dane":
+        return _AFTER_NOUN  # nearly always the noun
     if kind == "adj":
         # It describes the name (`nowego NFZ`), or a noun before it (`dyrektor generalny NFZ`).
         follows_noun = earlier.isalpha() and language.part_of_speech(earlier) in _NOUNS
         return _after_adjective(previous, 0.5 if follows_noun else 0.95)
     return _OPEN
+
+
+def _is_cut_short(word: str, language: Language) -> bool:
+    """`proc.` is, though `proc` is a word too."""
+    is_listed = any(sense.short == f"{word}." for sense in lexicon_of(language).spelt(f"{word}."))
+    return not (language.is_common(word) if is_listed else language.is_word(word))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -14,6 +14,7 @@ from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.glosses import are_spoken_of
 from abbr_core.expansion.inflector import forms_of
 from abbr_core.expansion.polish_doubts import objections
+from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
 from abbr_core.expansion.site_dictionary import SiteDictionary
 from abbr_core.languages import get_language
@@ -86,7 +87,7 @@ class Decider:
         cues[before_sentences(found, self.language)] |= Cue.BEFORE_SENTENCE
         batch = found.tokens, self.language
         clinical = (clinical_notes(*batch) | terse_notes(*batch))[found.note]
-        claimed = self._dictionary.claims(found, shorts.tolist(), cues)
+        claimed = self._dictionary.listings.claims(found, shorts.tolist(), cues)
         listed = map(
             self._review.is_mention, shorts.tolist(), cues.tolist(), clinical.tolist(), strict=True
         )
@@ -95,14 +96,18 @@ class Decider:
         if not len(rows):
             return decisions
         places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
-        is_word = self._ask_model(decisions) | self._ends_in_word(decisions.mentions, places)
+        ends_in_word = self._ends_in_word(decisions.mentions, places)
+        is_word = self._ask_model(decisions) | ends_in_word
         self._veto(decisions, places, np.arange(len(rows)))
         settled = self._ask_lexicon(decisions, places, is_word)
         is_word[settled] = False
         self._veto(decisions, places, settled)
+        if self.language.code == "pl":
+            corroborate(decisions)
         sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
-        self._dictionary.decide(decisions, places[0], claimed[rows], sure & ~is_word)
-        self._taught_from.hold_back(decisions, places[0], sure & ~is_word)
+        sure &= ~is_word
+        self._dictionary.decide(decisions, places[0], claimed[rows] & ~ends_in_word, sure)
+        self._taught_from.hold_back(decisions, places[0], sure)
         spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())
         decisions.set(spoken_of, confidence=0, evidence=_GLOSS)
         if self.language.code == "pl":
@@ -123,8 +128,7 @@ class Decider:
         decisions.set(slice(None), form=objects(answers.form), lemma=objects(answers.lemma))
         decisions.set(answered, confidence=answers.confidence[answered], method="model")
         decisions.set(answered & (voters > 1), method="vote")
-        bare = (pc.utf8_rtrim(side, ".") for side in (answers.form, decisions.mentions.short))
-        return flags(pc.equal(*bare).fill_null(False))
+        return answers.leave_alone(decisions.mentions)
 
     def _ends_in_word(self, mentions: Mentions, places: _Places) -> Bools:
         """`Zjadł por. Wtedy`: an ordinary word, and after its dot a new sentence, or nothing."""
@@ -157,7 +161,7 @@ class Decider:
         rows, chosen = np.array(list(senses), np.int64), list(senses.values())
         decisions.set(
             rows,
-            form=forms_of(decisions.mentions.take(rows), chosen, self.language),
+            form=forms_of(decisions, rows, chosen, self.language),
             lemma=[sense.lemma for sense in chosen],
             confidence=SETTLED_CONFIDENCE,
             method="dictionary",

@@ -58,9 +58,8 @@ class Expander:
         rules = read_rules(settings.rules, settings.encoding) if settings.rules else Rules()
         self.settings = settings
         behind = [senses for name in settings.models.names for senses in dictionaries_behind(name)]
-        self._decider = Decider(
-            settings.models.load(), dictionaries, rules, settings.min_confidence, behind
-        )
+        model = settings.models.load_for_running_text()
+        self._decider = Decider(model, dictionaries, rules, settings.min_confidence, behind)
 
     @classmethod
     def load(cls, model: Locations = "pl", **options: Any) -> Expander:

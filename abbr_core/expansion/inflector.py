@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from abbr_core.acronyms.forms import english_forms, fitted_forms
-from abbr_core.arrays import Floats
+from abbr_core.arrays import Floats, Ints
+from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import AMOUNT_CUES, Sense
 from abbr_core.models.loading import load_model
@@ -23,13 +24,20 @@ def _ranker(language: Language) -> Ranker | None:
     return model if isinstance(model, Ranker) else None
 
 
-def forms_of(mentions: Mentions, senses: Sequence[Sense], language: Language) -> list[str]:
-    forms = [sense.form for sense in senses]
-    if open_rows := [row for row, form in enumerate(forms) if not form]:
-        asked, lemmas = mentions.take(np.array(open_rows)), [senses[row].lemma for row in open_rows]
-        for row, form in zip(open_rows, _fitted(asked, lemmas, language), strict=True):
-            forms[row] = form
-    return forms
+def forms_of(
+    decisions: Decisions, rows: Ints, senses: Sequence[Sense], language: Language
+) -> list[str]:
+    """A model that chose the same sense has already fitted it, and knows its idioms."""
+    lemmas = np.array([sense.lemma for sense in senses], object)
+    forms = np.array([sense.form for sense in senses], object)
+    # With neither a confidence nor a veto, the model itself has disowned its form.
+    is_sound = (decisions.confidence[rows] > 0) | decisions.evidence[rows].astype(bool)
+    agreed = (forms == "") & is_sound & (decisions.lemma[rows] == lemmas)
+    forms[agreed] = decisions.form[rows[agreed]]
+    if (open_ := forms == "").any():
+        asked = decisions.mentions.take(rows[open_])
+        forms[open_] = _fitted(asked, lemmas[open_].tolist(), language)
+    return list(forms)
 
 
 def _fitted(mentions: Mentions, lemmas: Sequence[str], language: Language) -> list[str]:

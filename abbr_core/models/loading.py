@@ -12,7 +12,7 @@ from abbr_core.errors import UnabbrError
 from abbr_core.lexicon.senses import Sense
 from abbr_core.lexicon.stored import IN_MODEL, dictionaries_of
 from abbr_core.models import hub
-from abbr_core.models.cascade import ESCALATE_BELOW, Cascade
+from abbr_core.models.cascade import ESCALATE_BELOW, Cascade, backed_by
 from abbr_core.models.protocol import Model
 from abbr_core.models.storage import DESCRIPTION, ModelFolder
 from abbr_core.models.vote import Vote
@@ -30,6 +30,9 @@ _MODULES = {
     "seq2seq": "abbr_core.seq2seq.model",
     "vote": "abbr_core.models.vote",
 }
+
+# These have no answer for a short form that they were not taught.
+_NARROW_KINDS = frozenset({"note-ranker", "uad", "bilstm"})
 
 _loaded: dict[tuple[str, str, str], Model] = {}
 _loading = threading.RLock()  # Beam's threads share one copy of each model
@@ -135,6 +138,14 @@ class ModelSettings:
         if not self.escalate_to:
             return first
         return Cascade(first, self._voting(self.escalate_to), self.escalate_below)
+
+    def load_for_running_text(self) -> Model:
+        """With the language's bundled ranker for the short forms that narrow models do not know."""
+        model, bundled = self.load(), self.language()
+        is_narrow = all(open_model(name).kind in _NARROW_KINDS for name in self.names)
+        if is_narrow and open_model(bundled).kind == "ranker":
+            return backed_by(model, load_model(bundled))
+        return model
 
     def _voting(self, names: tuple[str, ...]) -> Model:
         members = [load_model(name, self.device) for name in names]

@@ -6,8 +6,9 @@ from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats
+from abbr_core.arrays import Bools, Floats, flags
 from abbr_core.text.mentions import Mentions
 
 VOTES = pa.schema(
@@ -50,6 +51,11 @@ class Answers:
         names = pa.repeat(name, len(forms))
         votes = pa.record_batch([np.arange(len(forms)), names, forms, lemmas, scores], VOTES)
         return cls(forms, lemmas, scores, votes.filter(forms.is_valid()))
+
+    def leave_alone(self, mentions: Mentions) -> Bools:
+        """Which of these answers are "not an abbreviation"."""
+        bare = (pc.utf8_rtrim(side, ".") for side in (self.form, mentions.short))
+        return flags(pc.equal(*bare).fill_null(False))
 
 
 class Model(Protocol):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -11,9 +11,11 @@ import pyarrow as pa
 
 from abbr_core.arrays import Ints
 from abbr_core.errors import UnabbrError
+from abbr_core.lexicon.senses import key_of
 from abbr_core.models.protocol import VOTES, Answers, Model
 from abbr_core.models.storage import DESCRIPTION, ModelFolder, write_model
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.tokens import compose
 
 RULES = ("majority", "average")
 
@@ -40,6 +42,17 @@ def ask(model: Model, mentions: Mentions, drafts: Sequence[Ballot | None]) -> An
     if isinstance(model, ChecksDrafts):
         return model.answer_with_drafts(mentions, drafts)
     return model.answer(mentions)
+
+
+def without_ignorance(answers: Answers, mentions: Mentions, untaught: frozenset[str]) -> Answers:
+    """A model's "not an abbreviation" counts for nothing where only its partners were taught."""
+    if not untaught:
+        return answers
+    keys, confidence = {*map(key_of, untaught)}, answers.confidence.copy()
+    rows = np.flatnonzero(answers.leave_alone(mentions))
+    shorts = compose(mentions.short.take(rows)).to_pylist()
+    confidence[rows[[key_of(short) in keys for short in shorts]]] = 0
+    return replace(answers, confidence=confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +91,9 @@ class Vote:
             if not len(undecided):
                 break
             latest = [ballots[m][-1] if ballots[m] else drafts[m] for m in undecided]
-            answers = ask(member, mentions.take(undecided), latest)
+            open_ = mentions.take(undecided)
+            untaught = self.shorts - member.shorts
+            answers = without_ignorance(ask(member, open_, latest), open_, untaught)
             rounds.append((answers, undecided))
             for mention, ballot in zip(undecided, ballots_of(answers), strict=True):
                 if ballot:
@@ -91,7 +106,8 @@ class Vote:
     def growing(self, mentions: Mentions) -> Iterator[tuple[str, Answers, Answers]]:
         ballots: list[list[Ballot]] = [[] for _ in range(len(mentions))]
         for member in self.members:
-            answers = member.answer(mentions)
+            untaught = self.shorts - member.shorts
+            answers = without_ignorance(member.answer(mentions), mentions, untaught)
             for cast, ballot in zip(ballots, ballots_of(answers), strict=True):
                 cast += [ballot] if ballot else []
             yield member.name, answers, self._count(ballots, [])

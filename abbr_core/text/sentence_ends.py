@@ -37,8 +37,9 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     wrapped = ((lower | (capital & is_label)) & (skipped == 0)) | (touching == ord("("))
     is_item = lower & (tokens.initials(near[:, 1]) == ord(")"))
     is_ellipsis = (touching == ord(".")) & (following == mentions.stop)
-    ends = (new_line & (~wrapped | is_item)) | is_ellipsis
-    ends |= (word < 0) & ~is_any(touching, ")]")
+    ends_line = (new_line & (~wrapped | is_item)) | (word < 0)
+    is_bracketed = ends_line & is_any(touching, ")]")  # a sentence's dot would follow the bracket
+    ends = (ends_line & ~is_bracketed) | is_ellipsis
     ends |= (tokens.kinds(word) == SYMBOL) & (tokens.initials(word) >= 0x2600)  # an emoji
     # `2)` opens the next item of a list, unless it closes a bracket: `(sobota, godz. 16)`.
     numbered = (tokens.kinds(following) == NUMBER) & (tokens.initials(near[:, 1]) == ord(")"))
@@ -47,7 +48,7 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
     depth = np.cumsum((marks == ord("(")).astype(int) - (marks == ord(")")), axis=1)
     ends[numbered] |= (depth <= 0).all(axis=1)
 
-    doubtful = np.flatnonzero(capital & ~ends)
+    doubtful = np.flatnonzero(capital & ~ends & ~is_bracketed)
     context = np.column_stack(
         [mentions.take(doubtful).neighbours(_LOOK_BACK, 0), word[doubtful], word[doubtful] + 1]
     )

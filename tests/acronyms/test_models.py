@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from abbr_core import Expander
 from abbr_core.acronyms.job import MineJob
+from abbr_core.corpus.options import CorpusOptions
+from abbr_core.corpus.run import run_job
 from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.folds import cross_validate
 from abbr_core.lexicon.rules import Rules
@@ -185,3 +187,25 @@ def test_a_currency_and_a_units_power_stay():
 def test_a_models_answer_for_a_label_or_a_gloss_is_not_applied(ranker, note_about):
     notes = [note_about("heart", use) for use in ("Figure CAD", "CAD, coronary artery disease")]
     assert [row["expanded_text"] for row in Expander.load(ranker).expand(notes)] == notes
+
+
+def test_a_polish_model_works_alone_and_beside_the_bundled_one(tmp_path):
+    topics = {
+        "Zakład Ubezpieczeń Społecznych (ZUS)": "wypłacił emerytury, renty i zasiłki",
+        "Narodowy Bank Polski (NBP)": "obniżył stopy, bo inflacja spada",
+    }
+    texts = [
+        f"{name} {deed}. Było to {n} maja." for name, deed in topics.items() for n in range(30)
+    ]
+    (tmp_path / "notes.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    mined, model = str(tmp_path / "mined"), str(tmp_path / "model")
+    run_job(MineJob("pl"), CorpusOptions((str(tmp_path / "notes.jsonl"),), mined))
+    train(TrainRequest("ranker", (mined,), model))
+    note = "Oddział ZUS wypłacił emerytury, renty i zasiłki przy kościele św. Jakuba."
+    expected = note.replace("ZUS", "Zakładu Ubezpieczeń Społecznych").replace("św.", "świętego")
+    for expander in (
+        Expander.load(model),
+        Expander.load(["pl", model]),
+        Expander.load("pl", escalate_to=model),
+    ):
+        assert expander.expand([note])[0]["expanded_text"] == expected

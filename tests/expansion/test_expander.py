@@ -33,6 +33,11 @@ REWRITES = """
 Kupił 2 kg jabłek i 5 kg gruszek. | Kupił 2 kilogramy jabłek i 5 kilogramów gruszek.
 Waży 1 kg, a nie 0,5 kg. | Waży 1 kilogram, a nie 0,5 kilograma.
 Ma 12 m długości i kosztuje 3 tys. zł. | Ma 12 metrów długości i kosztuje 3 tysiące złotych.
+To Trzy Korony (982 m), wysoka góra. | To Trzy Korony (982 metry), wysoka góra.
+Składniki: 250 g sera | Składniki: 250 gramów sera
+Jan Kos (56 l.) wyjechał z kraju. | Jan Kos (56 lat) wyjechał z kraju.
+U pacjenta l. 66 z dusznością | U pacjenta lat 66 z dusznością
+Pacjent Szpitala im. Jana Pawła, duszność | Pacjent Szpitala imienia Jana Pawła, duszność
 Jechał 120 km/h. | Jechał 120 kilometrów/godzinę.
 Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
@@ -350,6 +355,28 @@ def test_a_dictionary_outranks_the_model_and_is_inflected(dictionary):
     assert row["expanded_text"] == "Dane są w tej ulotce dla tego pacjenta z Łodzi. Ma dom."
     reasons = [(m["method"], m["evidence"]) for m in row["mentions"]]
     assert reasons == [("dictionary", "site.csv:2"), ("dictionary", "site.csv:3")]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Wzrost o 20 proc. w rok. O przebudowie ul. Chopina mówi się od lat.",
+        "Możesz mi już zdjąć dłoń z ust. Już będę cicho.",
+        "Wyjaśnijmy sobie wszystko w... tej sprawie.",
+        "Tego nie ma w r.u.s.w.z. ani gdzie indziej.",
+        "Stężenie wynosi 16 mmol/l. Lekarz wykonał badanie.",
+        "Start zawodów o g. 12.30, a masło zawiera min. 80% tłuszczu.",
+    ],
+)
+def test_listing_common_senses_spoils_nothing(expander, dictionary, note):
+    entries = ["proc.,procent", "ul.,ulica", "ust.,ustęp", "w.,wiek", "r.,rok", "l.,rok"]
+    entries += ["g,gram", "min,minuta"]
+    listed = Expander.load("pl", dictionary=dictionary("short,lemma", *entries))
+    assert expanded(listed, note) == expanded(expander, note)
+
+
+def test_a_dot_before_a_closing_bracket_ends_no_line(expander):
+    assert expanded(expander, "Wybory (w 2020 r.)\nPotem") == "Wybory (w 2020 roku)\nPotem"
 
 
 def test_an_acronym_stays_after_its_long_form_and_in_a_longer_name(dictionary):
