@@ -68,7 +68,9 @@ class Listings:
         shouted |= mentions.tokens.opens_line(mentions.first)  # a heading, such as `PLAN:`
         shouted |= mentions.tokens.initials(mentions.neighbours(0, 1)[:, 0]) == ord(":")
         plain = map(self._is_plain, shorts, cues.tolist(), shouted.tolist(), strict=True)
-        return np.fromiter(plain, bool) & ~(_are_among_dots(mentions) & (cues & NUMERIC_CUES == 0))
+        is_plain: Bools = np.fromiter(plain, bool)
+        is_plain[_are_among_dots(mentions) & (cues & NUMERIC_CUES == 0)] = False
+        return is_plain
 
     def _plainly_abbreviates(self, written: str, cues: int, is_shouted: bool) -> bool:
         """Lists hold ordinary words and single letters too, which need a sign of being meant."""
