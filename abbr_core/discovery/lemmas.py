@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from abbr_core.acronyms.polish_names import nominative
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_noun
 from abbr_core.lexicon.index import lexicon_of
@@ -14,7 +15,10 @@ def lemma_for(short: str, form: str, language: Language) -> str:
     for sense in lexicon_of(language).spelt(short):
         if form == sense.form or _tags(sense.lemma, form, language):
             return sense.lemma
-    return lemma_of(form, language)
+    # `nominative` also knows what to do with terms that Morfeusz lacks.
+    return lemma_of(
+        nominative(form, {}) if language.code == "pl" and " " in form else form, language
+    )
 
 
 def lemma_of(form: str, language: Language) -> str:

@@ -33,6 +33,7 @@ def outcomes(prose: Prose, spans: Spans, models: ModelSettings | None) -> dict[s
     at = np.maximum(np.searchsorted(start, begins, side="right") - 1, 0)
     covering = found.take(pa.array(at, mask=(begins < start[at]) | (begins >= end[at])))
     columns = {name: pc.struct_field(covering, name) for name in nothing}
-    # The answer for `dr hab.` is none for `dr` alone. A dot may differ.
-    same = (start[at] == begins) & (np.abs(end[at] - ends) <= 1)
+    # The answer for `dr hab.` is none for `dr` alone, nor that for `m²` for `m`. A dot may differ.
+    by_dot = tokens.code_points[np.maximum(end[at], ends) - 1] == ord(".")
+    same = (start[at] == begins) & (np.abs(end[at] - ends) <= by_dot)
     return columns | {name: pc.if_else(same, columns[name], None) for name in ("form", "lemma")}

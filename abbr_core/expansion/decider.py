@@ -46,7 +46,7 @@ class Decider:
         self._finder = Finder(
             language, (s for senses in dictionaries for s in senses), model.shorts
         )
-        self._review = Review(language, model.shorts)
+        self._review = Review(language, model)
         self._dictionary = SiteDictionary(dictionaries, language, model)
         self._taught_from = SiteDictionary(taught_from, language, model)
         self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)

@@ -6,7 +6,7 @@ import numpy as np
 
 from abbr_core.acronyms.forms import english_forms, fitted_forms
 from abbr_core.arrays import Floats, Ints
-from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.decisions import Decisions, Objects
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import AMOUNT_CUES, Sense
 from abbr_core.models.loading import load_model
@@ -32,29 +32,37 @@ def forms_of(
     forms = np.array([sense.form for sense in senses], object)
     # With neither a confidence nor a veto, the model itself has disowned its form.
     is_sound = (decisions.confidence[rows] > 0) | decisions.evidence[rows].astype(bool)
-    agreed = (forms == "") & is_sound & (decisions.lemma[rows] == lemmas)
+    inflects = forms == ""
+    agreed = inflects & is_sound & (decisions.lemma[rows] == lemmas)
     forms[agreed] = decisions.form[rows[agreed]]
-    if (open_ := forms == "").any():
-        asked = decisions.mentions.take(rows[open_])
-        forms[open_] = _fitted(asked, lemmas[open_].tolist(), language)
+    mentions, ranker = decisions.mentions.take(rows), _ranker(language)
+    if (open_ := inflects & ~agreed).any():
+        fit = ranker.inflect if ranker else english_forms
+        forms[open_] = fit(mentions.take(open_), lemmas[open_].tolist())
+    if ranker and inflects.any():
+        asked = mentions.take(inflects), lemmas[inflects], forms[inflects]
+        forms[inflects] = in_plain_cases(*asked, language)
     return list(forms)
 
 
-def _fitted(mentions: Mentions, lemmas: Sequence[str], language: Language) -> list[str]:
-    ranker = _ranker(language)
-    if not ranker:
-        return english_forms(mentions, lemmas)
-    forms = ranker.inflect(mentions, lemmas)
-    # The ranker learnt from words, which stand where acronyms do not: `w zapisie EKG`.
+def in_plain_cases(
+    mentions: Mentions, lemmas: Objects, forms: Objects, language: Language
+) -> Objects:
+    """Corrects acronyms' forms: a network learns from words, which stand where they do not."""
     uncounted = cues_of(mentions, language) & AMOUNT_CUES == 0
-    rows = np.flatnonzero(
-        are_acronyms(mentions) & uncounted & ~mentions.tokens.opens_line(mentions.first)
-    )
-    if len(rows):
-        ruled = fitted_forms(mentions.take(rows), [lemmas[row] for row in rows.tolist()], language)
+    is_asked = are_acronyms(mentions) & uncounted & ~mentions.tokens.opens_line(mentions.first)
+    # The `USG` of `w badaniu USG` may be an adjective, which agrees instead.
+    rows = [row for row in np.flatnonzero(is_asked) if not _is_adjective(lemmas[row], language)]
+    forms = forms.copy()
+    if rows:
+        ruled = fitted_forms(mentions.take(np.array(rows)), lemmas[rows].tolist(), language)
         for row, form, chance in zip(rows, *ruled, strict=True):
             forms[row] = form if chance >= _PLAIN_CASE else forms[row]
     return forms
+
+
+def _is_adjective(lemma: str, language: Language) -> bool:
+    return any(tag.startswith("adj") for tag in language.inflections(lemma)[0].tags)
 
 
 def context_odds(mentions: Mentions, senses: Sequence[Sense], language: Language) -> Floats:

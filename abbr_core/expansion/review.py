@@ -12,6 +12,8 @@ from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_personal_noun
 from abbr_core.lexicon.index import SenseIndex, lexicon_of
 from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, VOWELS, Cue, Sense, key_of
+from abbr_core.models.protocol import Model
+from abbr_core.ranker.model import Ranker
 
 
 class Verdict(NamedTuple):
@@ -25,9 +27,11 @@ class Verdict(NamedTuple):
 class Review:
     """Each method takes a mention as written, its cues, and whether its note is clinical."""
 
-    def __init__(self, language: Language, taught: Iterable[str]) -> None:
+    def __init__(self, language: Language, model: Model) -> None:
         self._language, self._lexicon = language, lexicon_of(language)
-        self._taught = SenseIndex(Sense(short, "") for short in taught)
+        self._taught = SenseIndex(Sense(short, "") for short in model.shorts)
+        # A ranker also has its base's senses of those short forms, for which no site has vouched.
+        self._taught_senses = model.taught_senses if isinstance(model, Ranker) else None
         self.is_mention = lru_cache(maxsize=1 << 15)(self._is_mention)
         self.verdict = lru_cache(maxsize=1 << 15)(self._verdict)
         self.settled = lru_cache(maxsize=1 << 15)(self._settled)
@@ -37,12 +41,16 @@ class Review:
     def _is_taught(self, written: str) -> bool:
         return bool(self._taught.spelt(written))
 
+    def _is_vouched_for(self, written: str, lemma: str | None) -> bool:
+        senses, sense = self._taught_senses, (key_of(written), key_of(lemma or ""))
+        return self._is_taught(written) and (senses is None or sense in senses)
+
     def _is_mention(self, written: str, cues: int, clinical: bool) -> bool:
         """Letters without a dot of their own are a mention only where a sense could stand."""
-        senses = self._lexicon.spelt(written)
-        if self._is_taught(written):
-            return True
-        if not senses:
+        return self._is_taught(written) or self._is_listed_here(written, cues, clinical)
+
+    def _is_listed_here(self, written: str, cues: int, clinical: bool) -> bool:
+        if not (senses := self._lexicon.spelt(written)):
             return written.endswith(".") and written.islower()
         return any(s.short.endswith(".") or s.needs_in(clinical) & cues for s in senses)
 
@@ -79,11 +87,14 @@ class Review:
         takes_dot = not is_dotless or (not clinical and self._language.code == "pl")
         takes_dot &= bool(own) or not written[1:].isupper()  # an acronym has no dot of its own
         objection = None
-        if self._is_taught(written):
+        is_stray = len(written) == 1 and own and not any(sense.needs & cues for sense in own)
+        if self._is_vouched_for(written, lemma) and not is_stray:
             unit = self._settled(written, cues & Cue.AFTER_SLASH, clinical)
             objection = f"{unit.evidence} makes it a unit" if unit and unit not in own else None
         elif own and not met:
             objection = f"{own[0].evidence} does not allow it here"
+        elif self._is_taught(written) and not self._is_listed_here(written, cues, clinical):
+            objection = "not a sense that the model was taught for it"
         elif senses and not own and written.isupper():
             objection = f"{senses[0].evidence} gives these capitals another sense"
         elif clinical and not own:

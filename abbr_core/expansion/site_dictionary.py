@@ -11,7 +11,7 @@ from abbr_core.acronyms.forms import follows_own_word
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.english_doubts import are_doubtful
-from abbr_core.expansion.inflector import context_odds, forms_of
+from abbr_core.expansion.inflector import context_odds, forms_of, in_plain_cases
 from abbr_core.expansion.listings import Listings
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Sense, key_of
@@ -19,6 +19,7 @@ from abbr_core.lexicon.variants import long_key
 from abbr_core.models.protocol import Model
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
+from abbr_core.text.mentions import Mentions
 
 _DOUBT = 0.5
 _RIVAL_SHARE, _FEWEST_EXAMPLES = 0.1, 20
@@ -35,12 +36,12 @@ class SiteDictionary:
         model: Model,
     ) -> None:
         self._model, self._language = model, language
+        self._taught = model.shorts
         self.listings = Listings(dictionaries, language)
 
     def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""
-        if self._language.code == "en":
-            sure = self._doubt_model(decisions, shorts, sure)
+        sure = self._doubt_model(decisions, shorts, sure)
         rows = self.listings.listed(shorts, claimed | sure)
         if len(contested := rows[decisions.lemma[rows].astype(bool)]):
             rows = np.setdiff1d(
@@ -95,26 +96,34 @@ class SiteDictionary:
         ]
         weights[picked & is_rare] *= _ODDS_OF_A_PICK
         chances = weights / np.bincount(owner, weights)[owner]
-        asked, lemmas = mentions.take(owner), [sense.lemma for sense in senses]
-        if self._language.code == "en":
-            chances[are_doubtful(asked, lemmas)] *= _DOUBT
-        else:
-            chances[are_acronyms(asked) & follows_own_word(asked, lemmas, self._language)] *= _DOUBT
+        chances[self._are_doubtful(mentions.take(owner), [s.lemma for s in senses])] *= _DOUBT
         settled = picked & ~is_rare
         chances[settled] = 1 + decisions.confidence[rows[owner[settled]]]
         best = np.lexsort((-chances, owner))[firsts]
         confidence = np.where(chances[best] > 1, chances[best] - 1, chances[best])
         return [senses[at] for at in best], confidence
 
+    def _are_doubtful(self, mentions: Mentions, lemmas: Sequence[str]) -> Bools:
+        if self._language.code == "en":
+            return are_doubtful(mentions, lemmas)
+        return are_acronyms(mentions) & follows_own_word(mentions, lemmas, self._language)
+
     def _doubt_model(self, decisions: Decisions, shorts: list[str], sure: Bools) -> Bools:
-        """A model that was taught from a list takes its letters, words and labels on trust."""
+        """A model that a site taught takes its letters, words and labels on trust."""
         rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
+        is_polish = self._language.code == "pl"
+        if is_polish:  # what is no acronym has the lexicon's cues to check it
+            rows = rows[are_acronyms(decisions.mentions.take(rows))] if self._taught else rows[:0]
         if not len(rows):
             return sure
         mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]
         doubtful = ~self.listings.are_plain(mentions, written, cues_of(mentions, self._language))
-        doubtful |= are_doubtful(mentions, decisions.lemma[rows].tolist())
-        doubtful |= np.fromiter(map(self._misses_a_rival, written), bool, len(rows))
+        doubtful |= self._are_doubtful(mentions, decisions.lemma[rows].tolist())
+        if is_polish:
+            answers = mentions, decisions.lemma[rows], decisions.form[rows]
+            decisions.form[rows] = in_plain_cases(*answers, self._language)
+        else:
+            doubtful |= np.fromiter(map(self._misses_a_rival, written), bool, len(rows))
         decisions.confidence[rows[doubtful]] *= _DOUBT
         return sure & ~np.isin(np.arange(len(sure)), rows[doubtful])
 

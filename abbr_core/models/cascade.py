@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats, Ints, flags
+from abbr_core.arrays import Floats, Ints
 from abbr_core.models.protocol import Answers, Model
 from abbr_core.models.vote import ask, ballots_of, merge_votes, without_ignorance
 from abbr_core.text.mentions import Mentions
@@ -44,15 +44,6 @@ class Cascade:
             return first
         second = ask(self.second, mentions.take(unsure), ballots_of(first, unsure))
         return overruled(first, second, unsure)
-
-
-def backed_by(model: Model, backer: Model) -> Model:
-    """`backer` answers only where `model` has no answer at all."""
-    return Cascade(model, backer, name=model.name, sureness=_has_answer)
-
-
-def _has_answer(mentions: Mentions, answers: Answers) -> Floats:
-    return flags(answers.form.is_valid()).astype(np.float32)
 
 
 def overruled(first: Answers, second: Answers, unsure: Ints) -> Answers:

@@ -12,7 +12,8 @@ from abbr_core.errors import UnabbrError
 from abbr_core.lexicon.senses import Sense
 from abbr_core.lexicon.stored import IN_MODEL, dictionaries_of
 from abbr_core.models import hub
-from abbr_core.models.cascade import ESCALATE_BELOW, Cascade, backed_by
+from abbr_core.models.backed import Backed
+from abbr_core.models.cascade import ESCALATE_BELOW, Cascade
 from abbr_core.models.protocol import Model
 from abbr_core.models.storage import DESCRIPTION, ModelFolder
 from abbr_core.models.vote import Vote
@@ -144,7 +145,7 @@ class ModelSettings:
         model, bundled = self.load(), self.language()
         is_narrow = all(open_model(name).kind in _NARROW_KINDS for name in self.names)
         if is_narrow and open_model(bundled).kind == "ranker":
-            return backed_by(model, load_model(bundled))
+            return Backed(model, load_model(bundled))
         return model
 
     def _voting(self, names: tuple[str, ...]) -> Model:

@@ -122,7 +122,10 @@ class Inventory:
             for clinical in (False, True):
                 candidate.needs[clinical] |= sense.needs_in(clinical)
                 candidate.settled_by[clinical] |= sense.settled_in(clinical)
+        is_plain = bool(listed) and not written.isupper()
         for row, learnt in self.learnt.resembling(written):
+            if learnt.taught and learnt.short.isupper() and is_plain:
+                continue  # a site's `HR` says nothing of the lexicon's `hr.`
             if outline_of(learnt.short).count(".") != outline_of(written).count("."):
                 if learnt.lemma != KEPT:  # `m.in.` says little about `min.`
                     add(learnt.lemma, "resembles")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.languages import get_language
-from abbr_core.lexicon.senses import SETTLED_CONFIDENCE
+from abbr_core.lexicon.senses import SETTLED_CONFIDENCE, key_of
 from abbr_core.models.protocol import Answers
 from abbr_core.models.storage import ModelFolder, write_model
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
@@ -63,6 +63,11 @@ class Ranker:
     @cached_property
     def shorts(self) -> frozenset[str]:
         return frozenset(s.short for s in self.learnt.senses if s.taught and s.lemma != KEPT)
+
+    @cached_property
+    def taught_senses(self) -> frozenset[tuple[str, str]]:
+        """Each as the keys of its short form and its lemma."""
+        return frozenset((key_of(s.short), key_of(s.lemma)) for s in self.learnt.senses if s.taught)
 
     def answer(self, mentions: Mentions) -> Answers:
         empty = pa.array([], pa.string())

@@ -159,3 +159,28 @@ def test_a_taught_symbol_leaves_units_and_english_numbers_to_the_rules(tmp_path)
         "It is 2 centimeters wide.",
         "The electrocardiogram and more were flat.",
     ]
+
+
+def test_a_label_vouches_only_for_its_own_sense_and_spelling(tmp_path):
+    sheet = [
+        ("na 1,73 ", "m", " powierzchni", "metra", "metr"),
+        ("czas wynosi 16 ", "s", " u pacjenta", "sekund", "sekunda"),
+        ("zatrucie ", "CO", " u pacjenta", "tlenkiem węgla", "tlenek węgla"),
+        ("zakażenie ", "HPV", " u pacjentki", "wirusem brodawczaka", "wirus brodawczaka"),
+        ("wykonano ", "EKG", " u pacjenta", "elektrokardiogram", "elektrokardiogram"),
+        ("u pacjenta ", "HR", " 105/min", "tętno", "tętno"),
+    ]
+    data = write_examples(tmp_path / "sheet.parquet", sheet, "sheet", 5)
+    train(TrainRequest("ranker", data, str(tmp_path / "clinic"), base="pl"))
+    before, after = Expander.load("pl"), Expander.load(tmp_path / "clinic")
+    others = [
+        "A ty jak się czujesz? - zapytała m skuloną Monikę.",
+        "Klienci McDonald ' s chcą powrotu słomek.",
+        "MATURA - CO MOŻE PÓJŚĆ NIE TAK?",
+        "Przyczyną jest zakażenie wirusem HPV u pacjentki.",
+        "Odbył się ślub hr. Jerzego Skarbka z panną Stefanią.",
+    ]
+    for old, new in zip(before.expand(others), after.expand(others), strict=True):
+        assert new["expanded_text"] == old["expanded_text"]
+    (row,) = after.expand(["W zapisie EKG u pacjenta nie ma zmian."])
+    assert row["expanded_text"] == "W zapisie elektrokardiogramu u pacjenta nie ma zmian."
