@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abbr_core.discovery.lemmas import lemma_for
 from abbr_core.discovery.sheet import Question, read_examples, read_labels, render_sheet
 from abbr_core.errors import UnabbrError
+from abbr_core.languages import get_language
 
 QUESTIONS = [
     Question(1, "=SUMA(A1); ból\n", "op.", ' - "żółte", 2', ["opakowanie"], "op #1"),
@@ -129,3 +131,15 @@ def test_any_context_survives(tmp_path, left, right):
 def test_a_missing_lemma_is_worked_out(tmp_path, short, form, language, lemma):
     rows = grid([Question(1, "a ", short, " b", [], "")], [form])
     assert read_labels(save(tmp_path / "sheet.csv", rows), language)[0].lemma == lemma
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma"),
+    [
+        ("przewlekłej obturacyjnej choroby płuc", "przewlekła obturacyjna choroba płuc"),
+        ("hormonu tyreotropowego", "hormon tyreotropowy"),
+        ("w polu widzenia", "w polu widzenia"),
+    ],
+)
+def test_a_term_that_the_analyser_lacks_gets_its_lemma(form, lemma):
+    assert lemma_for("XY", form, get_language("pl")) == lemma

@@ -1,7 +1,10 @@
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from abbr_core.models.loading import load_model
+from abbr_core.discovery.outcomes import outcomes
+from abbr_core.models.loading import ModelSettings, load_model
+from abbr_core.synth.prose import Prose, Spans
 from abbr_core.text.mentions import Mentions
 
 NOTES = [
@@ -86,3 +89,10 @@ def test_a_new_sense_does_not_drive_out_one_that_was_already_resolved(
     new = write_notes("new.jsonl", ["Pacjent zjadł 7 g cukru. Kamień leży w g części moczowodu."])
     clinic.run("expand", new, "-o", out.path, "--model", tmp_path / "m")
     assert [mention["lemma"] for mention in out.rows("mentions")[0]] == ["gram", "górny"]
+
+
+def test_a_longer_unit_is_no_settled_use_of_its_first_letter():
+    prose = Prose.of(["Pokój ma 20 m2 i 3 m wysokości."])
+    first = np.flatnonzero(np.array(prose.tokens.spellings(np.arange(9)).to_pylist()) == "m")
+    found = outcomes(prose, Spans(first, first + 1), ModelSettings())
+    assert found["lemma"].to_pylist() == [None, "metr"]

@@ -74,12 +74,16 @@ def learn_senses(
     clinical = clinical_notes(pieces.tokens, language)[pieces.note].tolist()
     forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     from_site: dict[str, list[bool]] = defaultdict(list)
+    asked = set()
     for at, short in enumerate(compose(pieces.short).to_pylist()):
         form, lemma = labelled.labels[at][0]
         forms[short, lemma][form.lower() if lemma.islower() else form] += 1
         strategy = strategies[labelled.example[at]]
+        if strategy == "sheet":
+            asked.add(short)
         from_site[short].append(_is_sites_own(short, strategy, clinical[at], language))
     taught = {short for short, marks in from_site.items() if 2 * sum(marks) > max(len(marks), 1.5)}
+    taught |= asked  # however many settled uses stand beside its labels
     senses = [
         LearntSense(short, lemma, _only_form(lemma, seen, language), seen.total(), short in taught)
         for (short, lemma), seen in sorted(forms.items())
