@@ -12,7 +12,7 @@ from abbr_core.arrays import Bools, Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.glosses import are_spoken_of
-from abbr_core.expansion.inflector import forms_of
+from abbr_core.expansion.inflector import forms_of, refit_own_senses
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
@@ -113,6 +113,8 @@ class Decider:
         if self.language.code == "pl":
             for doubtful, reason in objections(decisions, self.language):
                 decisions.set(doubtful, confidence=0, evidence=reason)
+            decisions.is_own &= ~is_word | (decisions.method == "dictionary")
+            refit_own_senses(decisions, self.language)
 
         kept = np.flatnonzero(is_word & (decisions.method != "dictionary"))
         decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)
@@ -181,6 +183,7 @@ class Decider:
             leads=[verdict.leads for verdict in verdicts],
             takes_dot=[verdict.takes_dot for verdict in verdicts],
             is_dotless=[verdict.is_dotless for verdict in verdicts],
+            is_own=[verdict.is_own for verdict in verdicts],
         )
         reasons = np.array([verdict.objection for verdict in verdicts], object)
         vetoed = reasons.astype(bool) & (decisions.confidence[rows] > 0)

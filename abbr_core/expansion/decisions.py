@@ -24,6 +24,7 @@ _BLANKS: dict[str, tuple[Any, type]] = {
     "takes_dot": (True, bool),
     "is_dotless": (False, bool),
     "is_symbol": (False, bool),
+    "is_own": (False, bool),
 }
 
 
@@ -50,6 +51,8 @@ class Decisions:
     """Such a dot would be a slip, so it is taken for one only before a word in lower case."""
     is_symbol: Bools
     """Its capital is part of its spelling, as in `Hb`, and so says nothing of the long form's."""
+    is_own: Bools
+    """The sense is a site's or a clinician's, and its form is open to a second look."""
     votes: pa.RecordBatch
 
     @classmethod

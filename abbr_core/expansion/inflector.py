@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abbr_core.acronyms.forms import english_forms, fitted_forms
+from abbr_core.acronyms.forms import english_forms
 from abbr_core.arrays import Floats, Ints
-from abbr_core.expansion.decisions import Decisions, Objects
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.refitting import refit
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import AMOUNT_CUES, Sense
+from abbr_core.lexicon.senses import Sense
 from abbr_core.models.loading import load_model
 from abbr_core.ranker.model import Ranker
-from abbr_core.text.cues import are_acronyms, cues_of
 from abbr_core.text.mentions import Mentions
 
 # The bundled ranker has not read the site's notes, so its opinion counts for half.
 _CONTEXT_WEIGHT = 0.5
-_PLAIN_CASE = 0.9
 
 
 def _ranker(language: Language) -> Ranker | None:
@@ -32,37 +31,17 @@ def forms_of(
     forms = np.array([sense.form for sense in senses], object)
     # With neither a confidence nor a veto, the model itself has disowned its form.
     is_sound = (decisions.confidence[rows] > 0) | decisions.evidence[rows].astype(bool)
-    inflects = forms == ""
-    agreed = inflects & is_sound & (decisions.lemma[rows] == lemmas)
+    agreed = (forms == "") & is_sound & (decisions.lemma[rows] == lemmas)
     forms[agreed] = decisions.form[rows[agreed]]
-    mentions, ranker = decisions.mentions.take(rows), _ranker(language)
-    if (open_ := inflects & ~agreed).any():
-        fit = ranker.inflect if ranker else english_forms
-        forms[open_] = fit(mentions.take(open_), lemmas[open_].tolist())
-    if ranker and inflects.any():
-        asked = mentions.take(inflects), lemmas[inflects], forms[inflects]
-        forms[inflects] = in_plain_cases(*asked, language)
+    if (open_ := forms == "").any():
+        fit = ranker.inflect if (ranker := _ranker(language)) else english_forms
+        forms[open_] = fit(decisions.mentions.take(rows[open_]), lemmas[open_].tolist())
     return list(forms)
 
 
-def in_plain_cases(
-    mentions: Mentions, lemmas: Objects, forms: Objects, language: Language
-) -> Objects:
-    """Corrects acronyms' forms: a network learns from words, which stand where they do not."""
-    uncounted = cues_of(mentions, language) & AMOUNT_CUES == 0
-    is_asked = are_acronyms(mentions) & uncounted & ~mentions.tokens.opens_line(mentions.first)
-    # The `USG` of `w badaniu USG` may be an adjective, which agrees instead.
-    rows = [row for row in np.flatnonzero(is_asked) if not _is_adjective(lemmas[row], language)]
-    forms = forms.copy()
-    if rows:
-        ruled = fitted_forms(mentions.take(np.array(rows)), lemmas[rows].tolist(), language)
-        for row, form, chance in zip(rows, *ruled, strict=True):
-            forms[row] = form if chance >= _PLAIN_CASE else forms[row]
-    return forms
-
-
-def _is_adjective(lemma: str, language: Language) -> bool:
-    return any(tag.startswith("adj") for tag in language.inflections(lemma)[0].tags)
+def refit_own_senses(decisions: Decisions, language: Language) -> None:
+    if decisions.is_own.any() and (ranker := _ranker(language)):
+        refit(decisions, ranker, language)
 
 
 def context_odds(mentions: Mentions, senses: Sequence[Sense], language: Language) -> Floats:

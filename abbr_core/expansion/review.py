@@ -22,6 +22,8 @@ class Verdict(NamedTuple):
     leads: bool
     takes_dot: bool
     is_dotless: bool
+    is_own: bool
+    """Its form deserves a second look: see `Decisions.is_own`."""
 
 
 class Review:
@@ -88,7 +90,7 @@ class Review:
         takes_dot &= bool(own) or not written[1:].isupper()  # an acronym has no dot of its own
         objection = None
         is_stray = len(written) == 1 and own and not any(sense.needs & cues for sense in own)
-        if self._is_vouched_for(written, lemma) and not is_stray:
+        if is_taught := self._is_vouched_for(written, lemma) and not is_stray:
             unit = self._settled(written, cues & Cue.AFTER_SLASH, clinical)
             objection = f"{unit.evidence} makes it a unit" if unit and unit not in own else None
         elif own and not met:
@@ -103,7 +105,8 @@ class Review:
             objection = "one of several clinical senses"
         elif not clinical and met <= Cue.ANYWHERE and self._is_clinicians(senses, own, cues):
             objection = "clinicians write it too, and no cue supports this sense"
-        return Verdict(objection, leads, takes_dot, is_dotless)
+        is_own = self._taught_senses is not None and (is_taught or clinical)
+        return Verdict(objection, leads, takes_dot, is_dotless, is_own)
 
     @staticmethod
     def _is_clinicians(senses: list[Sense], own: list[Sense], cues: int) -> bool:

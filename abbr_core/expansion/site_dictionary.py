@@ -11,7 +11,7 @@ from abbr_core.acronyms.forms import follows_own_word
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.english_doubts import are_doubtful
-from abbr_core.expansion.inflector import context_odds, forms_of, in_plain_cases
+from abbr_core.expansion.inflector import context_odds, forms_of
 from abbr_core.expansion.listings import Listings
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Sense, key_of
@@ -57,6 +57,7 @@ class SiteDictionary:
             confidence=confidence,
             method="dictionary",
             evidence=[sense.evidence for sense in chosen],
+            is_own=[not sense.form for sense in chosen],
             takes_dot=[self._takes_dot(sense) for sense in chosen],
             is_symbol=[sense.short[0].isupper() for sense in chosen],
         )
@@ -119,10 +120,7 @@ class SiteDictionary:
         mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]
         doubtful = ~self.listings.are_plain(mentions, written, cues_of(mentions, self._language))
         doubtful |= self._are_doubtful(mentions, decisions.lemma[rows].tolist())
-        if is_polish:
-            answers = mentions, decisions.lemma[rows], decisions.form[rows]
-            decisions.form[rows] = in_plain_cases(*answers, self._language)
-        else:
+        if not is_polish:
             doubtful |= np.fromiter(map(self._misses_a_rival, written), bool, len(rows))
         decisions.confidence[rows[doubtful]] *= _DOUBT
         return sure & ~np.isin(np.arange(len(sure)), rows[doubtful])

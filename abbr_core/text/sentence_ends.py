@@ -126,8 +126,8 @@ def _opens_sentence(words: list[str], may_lead: bool, language: Language) -> boo
         return False  # `prezydent Korei Płd. Jun Suk Jeol`
     if before[-5:-3] == ["z", "dnia"]:
         return False  # `ustawa z dnia 5 maja 1964 r. – Kodeks cywilny`
-    if _lacks_verb(before, language):
-        return False  # `W 2020 r. Sejm uchwalił`
+    if not may_lead and _lacks_verb(before, language):
+        return False  # `W 2020 r. Sejm uchwalił`; but a listed `W EKG b.z.` is a whole finding
     is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words
     if before[-1].isdigit() and len(before[-1]) != 4 and _is_counted(word, language):
         return False  # `33 tys. Paczkomatów`
