@@ -40,6 +40,7 @@ _COPULAS = frozenset({"jest", "są", "być", "był", "była", "było", "były"})
 _PEOPLE = frozenset({"chora", "chory", "dziecko", "dziewczynka", "kobieta", "osoba", "pacjentka"})
 
 
+@lru_cache(maxsize=1 << 14)
 def is_adjective(lemma: str, language: Language) -> bool:
     """Or a participle, or a phrase of either."""
     return any(tag.startswith("adj") for tag in language.inflections(lemma)[0].tags)
@@ -53,7 +54,6 @@ def suitability(
     language: Language,
 ) -> list[float]:
     """For each of `language.inflections(lemma)`. Words come nearest first, and end in blanks."""
-    inflections = language.inflections(lemma)
     previous, following, beyond = leftwards[0], *rightwards[:2]
     # A verb after a name makes that its subject. It says less of a test or a disease.
     is_dependent = lemma[0].islower() and _noun_tags(previous.lower(), language)
@@ -63,16 +63,27 @@ def suitability(
         cases = cases if not partners or previous.lower() in PREPOSITIONS else {}
     else:
         partners = _adjectives_beside(leftwards, following, beyond, language)
-
     plural = _PLURAL_ACRONYM if is_acronym else _PLURAL
+    return _odds(lemma, tuple(cases.items()), plural, tuple(partners), language)
+
+
+@lru_cache(maxsize=1 << 14)
+def _odds(
+    lemma: str,
+    cases: tuple[tuple[str, float], ...],
+    plural: float,
+    partners: tuple[Agreements, ...],
+    language: Language,
+) -> list[float]:
+    chances = dict(cases)
 
     def odds(tag: str) -> float:
         agreement = tag.partition(":")[2]
-        case = agreement[3:].partition(":")[0]
-        usual = (cases.get(case, 0) + _SELDOM) * (plural if agreement[:2] == "pl" else 1)
+        number, case, *_ = [*agreement.split(":"), ""]
+        usual = (chances.get(case, 0) + _SELDOM) * (plural if number == "pl" else 1)
         return usual * _AGREES ** sum(agreement in partner for partner in partners)
 
-    return [max(map(odds, tags), default=0) for _, tags in inflections]
+    return [max(map(odds, tags), default=0) for _, tags in language.inflections(lemma)]
 
 
 def _cases_after(leftwards: Sequence[str], following: str, language: Language) -> Cases:

@@ -25,6 +25,7 @@ from abbr_core.text.cues import are_acronyms, cues_of
 from abbr_core.text.mentions import Mentions
 
 _BEFORE, _AFTER = 9, 4
+_BATCH = 4096
 _NETWORK_WEIGHT, _NETWORK_FLOOR = 0.8, 0.02
 _LABELS_ODDS = 4
 """For the form that a model chose, having seen the site's labels."""
@@ -40,7 +41,8 @@ def refit(decisions: Decisions, ranker: Ranker, language: Language) -> None:
     is_guessed &= np.array([bool(form) and form[-1] != "." for form in decisions.form], bool)
     written, owners = np.where(is_guessed, decisions.form, UNKNOWN_NOUN), _owners(decisions)
     written[adjectives] = ""
-    for group in filter(len, (np.setdiff1d(rows, adjectives), adjectives)):
+    kinds = np.setdiff1d(rows, adjectives), adjectives
+    for group in (kind[at : at + _BATCH] for kind in kinds for at in range(0, len(kind), _BATCH)):
         mentions, lemmas = decisions.mentions.take(group), decisions.lemma[group].tolist()
         chances = ranker.form_probabilities(mentions, lemmas, np.zeros(len(group), np.int64))
         network = ((chances + _NETWORK_FLOOR) ** _NETWORK_WEIGHT).tolist()

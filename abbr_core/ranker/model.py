@@ -104,15 +104,21 @@ class Ranker:
 
     def inflect(self, mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
         """The form of each lemma that fits in its mention's place."""
-        rows = np.zeros(len(mentions), np.int64)
-        forms: list[str] = self._inflector.best(mentions, pa.array(lemmas), rows).to_pylist()
+        forms: list[str] = []
+        for part in _slices(len(mentions)):
+            asked = mentions.take(part), pa.array(lemmas[part])
+            forms += self._inflector.best(*asked, np.zeros(len(asked[1]), np.int64)).to_pylist()
         return forms
 
     def fit(self, mentions: Mentions, lemmas: Sequence[str]) -> Floats:
         """The log of how much likelier than usual each lemma is in its mention's place."""
-        network = self._network
-        expectation = network.expectation(network.state(window_of(mentions)), topic_of(mentions))
-        fits: Floats = (expectation * network.lemmas(lemma_features(pa.array(lemmas)))).sum(axis=1)
+        network, fits = self._network, np.zeros(len(mentions))
+        for part in _slices(len(mentions)):
+            asked = mentions.take(part)
+            expectation = network.expectation(network.state(window_of(asked)), topic_of(asked))
+            fits[part] = (expectation * network.lemmas(lemma_features(pa.array(lemmas[part])))).sum(
+                axis=1
+            )
         return fits
 
     def places(self, pieces: Mentions, lemmas: Sequence[str], is_fixed: Bools) -> Mentions:
@@ -154,6 +160,10 @@ class Ranker:
     @cached_property
     def _inflector(self) -> Inflector:
         return Inflector(self._network, self.paradigms, get_language(self.language))
+
+
+def _slices(count: int) -> list[slice]:
+    return [slice(at, at + _BATCH_MENTIONS) for at in range(0, count, _BATCH_MENTIONS)]
 
 
 def _batches(mentions: Mentions) -> list[Mentions]:
