@@ -14,6 +14,7 @@ from abbr_core.expansion.english_doubts import are_doubtful
 from abbr_core.expansion.inflector import context_odds, forms_of
 from abbr_core.expansion.listings import Listings
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import Sense, key_of
 from abbr_core.lexicon.variants import long_key
 from abbr_core.models.protocol import Model
@@ -113,8 +114,12 @@ class SiteDictionary:
         """A model that a site taught takes its letters, words and labels on trust."""
         rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
         is_polish = self._language.code == "pl"
-        if is_polish:  # what is no acronym has the lexicon's cues to check it
-            rows = rows[are_acronyms(decisions.mentions.take(rows))] if self._taught else rows[:0]
+        if is_polish:
+            rows = (
+                rows[[self._is_unchecked(shorts[row]) for row in rows]]
+                if self._taught
+                else rows[:0]
+            )
         if not len(rows):
             return sure
         mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]
@@ -124,6 +129,11 @@ class SiteDictionary:
             doubtful |= np.fromiter(map(self._misses_a_rival, written), bool, len(rows))
         decisions.confidence[rows[doubtful]] *= _DOUBT
         return sure & ~np.isin(np.arange(len(sure)), rows[doubtful])
+
+    def _is_unchecked(self, written: str) -> bool:
+        """The Polish lexicon's cues check its own short forms, and a small letter is no word."""
+        is_letter = len(written.rstrip(".")) == 1 and written.islower()
+        return not (is_letter or lexicon_of(self._language).spelt(written))
 
     def _misses_a_rival(self, written: str) -> bool:
         """`synth` has no examples of a sense that no note spells out, so none is picked."""

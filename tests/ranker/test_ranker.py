@@ -169,6 +169,7 @@ def test_a_label_vouches_only_for_its_own_sense_and_spelling(tmp_path):
         ("zakażenie ", "HPV", " u pacjentki", "wirusem brodawczaka", "wirus brodawczaka"),
         ("wykonano ", "EKG", " u pacjenta", "elektrokardiogram", "elektrokardiogram"),
         ("u pacjenta ", "HR", " 105/min", "tętno", "tętno"),
+        ("układ ", "oddech.", " bez zmian", "oddechowy", "oddechowy"),
     ]
     data = write_examples(tmp_path / "sheet.parquet", sheet, "sheet", 5)
     train(TrainRequest("ranker", data, str(tmp_path / "clinic"), base="pl"))
@@ -176,6 +177,7 @@ def test_a_label_vouches_only_for_its_own_sense_and_spelling(tmp_path):
     others = [
         "A ty jak się czujesz? - zapytała m skuloną Monikę.",
         "Klienci McDonald ' s chcą powrotu słomek.",
+        "Próbował uspokoić układ oddech.\n– Dość.",
         "MATURA - CO MOŻE PÓJŚĆ NIE TAK?",
         "Przyczyną jest zakażenie wirusem HPV u pacjentki.",
         "Odbył się ślub hr. Jerzego Skarbka z panną Stefanią.",
@@ -184,3 +186,12 @@ def test_a_label_vouches_only_for_its_own_sense_and_spelling(tmp_path):
         assert new["expanded_text"] == old["expanded_text"]
     (row,) = after.expand(["W zapisie EKG u pacjenta nie ma zmian."])
     assert row["expanded_text"] == "W zapisie elektrokardiogramu u pacjenta nie ma zmian."
+
+
+def test_adapting_leaves_the_weights_that_all_words_share(tmp_path):
+    rows = [("nie czuje ", "ust.", " Potem", "ust.", "ust.")]
+    data = write_examples(tmp_path / "words.parquet", rows, "negative", 60)
+    train(TrainRequest("ranker", data, str(tmp_path / "clinic"), base="pl"))
+    mention = Mentions.from_contexts(["Tak mówi nam "], ["dr"], [" Janik, z pochodzenia Polak."])
+    before, after = (load_model(name).answer(mention) for name in ("pl", str(tmp_path / "clinic")))
+    assert after.confidence == pytest.approx(before.confidence, abs=0.02)

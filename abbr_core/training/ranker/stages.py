@@ -182,7 +182,7 @@ def _fit(start: Ranker, examples: pa.Table, request: TrainRequest, settings: Set
         taught = Exercises(pieces, inventory, inflector, counted=False)
     if is_tuned:
         settings = replace(settings, teacher_network_rate=0)
-    exercises = Exercises(labelled, inventory, inflector)
+    exercises = Exercises(labelled, inventory, inflector, adapts=is_tuned)
     tune_own(weights, exercises, settings, random, taught, start.temperature)
     return replace(start, weights=arrays_of(weights), learnt=learnt, tags=paradigms.tags)
 

@@ -15,6 +15,7 @@ from torch import Tensor
 from abbr_core.arrays import Bools, Ints, offsets_of, owners, ranges
 from abbr_core.ranker.candidates import KEEP, OTHER, Inventory
 from abbr_core.ranker.inflection import Inflector
+from abbr_core.ranker.learnt import LearntSenses
 from abbr_core.ranker.network import Network
 from abbr_core.ranker.pairs import pairs_of
 from abbr_core.ranker.scoring import Contexts
@@ -44,10 +45,18 @@ class Exercises:
     """The labelled pieces, with their features and candidates."""
 
     def __init__(
-        self, labelled: Labelled, inventory: Inventory, inflector: Inflector, counted: bool = True
+        self,
+        labelled: Labelled,
+        inventory: Inventory,
+        inflector: Inflector,
+        counted: bool = True,
+        adapts: bool = False,
     ) -> None:
-        """`counted` says whether the inventory's counts include these labels."""
-        pieces, self._counted = labelled.pieces, counted
+        """`counted` says whether the inventory's counts include these labels.
+
+        What `adapts` a tuned model spares the weights for "a word", which all short forms share.
+        """
+        pieces, self._counted, self._adapts = labelled.pieces, counted, adapts
         self.contexts = Contexts.of(pieces, inventory.language)
         self.pairs = pairs = pairs_of(pieces, inventory, prune=False)
         self.offsets = offsets_of(np.bincount(pairs.piece))
@@ -83,6 +92,9 @@ class Exercises:
         own = right.astype(np.float32) if self._counted else None
         scores = self.contexts.take(batch).scores(network, pairs, piece, own)
         known, is_other = pairs.candidates, pairs.place == OTHER
+        if self._adapts:
+            is_shared = known.row[pairs.candidate] == LearntSenses.KEPT_ROW
+            scores = torch.where(torch.from_numpy(is_shared), scores.detach(), scores)
         allowed = ~is_other
         if general:
             # A sense that only this example brought would not have been a candidate for it.
