@@ -12,13 +12,13 @@ from abbr_core.arrays import Bools, Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.glosses import are_spoken_of
-from abbr_core.expansion.inflector import forms_of, refit_own_senses
+from abbr_core.expansion.inflector import forms_of, likeliest_forms, refit_own_senses
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
 from abbr_core.expansion.site_dictionary import SiteDictionary
 from abbr_core.languages import get_language
-from abbr_core.lexicon.rules import Rules
+from abbr_core.lexicon.rules import Rules, like_forms
 from abbr_core.lexicon.senses import NUMERIC_CUES, SETTLED_CONFIDENCE, Cue, Sense
 from abbr_core.models.protocol import Model
 from abbr_core.text.cues import cues_of
@@ -190,7 +190,7 @@ class Decider:
         decisions.set(rows[vetoed], confidence=0, evidence=reasons[vetoed])
 
     def _apply_rules(self, decisions: Decisions) -> None:
-        shorts = compose(decisions.mentions.short).to_pylist()
+        shorts, open_ = compose(decisions.mentions.short).to_pylist(), {}
         for row, (short, form, lemma) in enumerate(
             zip(shorts, decisions.form, decisions.lemma, strict=True)
         ):
@@ -198,6 +198,13 @@ class Decider:
                 decisions.method[row], decisions.evidence[row] = "rule", ruled.name
                 decisions.form[row], decisions.lemma[row] = ruled.form, ruled.lemma
                 decisions.confidence[row] *= ruled.form is not None
+                # `tomografii` does not show which of three cases `badanie` must take.
+                forms = like_forms(form, lemma, ruled.lemma, self.language) if ruled.lemma else []
+                if len(forms) > 1 and self.language.code == "pl":
+                    open_[row] = forms
+        if len(rows := np.array(list(open_), np.int64)):
+            asked = decisions.mentions.take(rows), decisions.lemma[rows].tolist()
+            decisions.form[rows] = likeliest_forms(*asked, list(open_.values()), self.language)
 
 
 _Places = tuple[list[str], list[int], list[bool]]

@@ -39,6 +39,16 @@ def forms_of(
     return list(forms)
 
 
+def likeliest_forms(
+    mentions: Mentions, lemmas: Sequence[str], options: Sequence[list[str]], language: Language
+) -> list[str]:
+    """Of each lemma's `options`, the form that its place calls for."""
+    fitted = ranker.inflect(mentions, lemmas) if (ranker := _ranker(language)) else lemmas
+    return [
+        form if form in forms else forms[0] for form, forms in zip(fitted, options, strict=True)
+    ]
+
+
 def refit_own_senses(decisions: Decisions, language: Language) -> None:
     if decisions.is_own.any() and (ranker := _ranker(language)):
         refit(decisions, ranker, language)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -100,12 +101,8 @@ class Rules:
         ruled = self.resolve(short, lemma)
         if ruled is None or ruled.lemma is None or form.casefold() == lemma.casefold():
             return ruled
-        old = [i for i in language.inflections(lemma) if i.form.casefold() == form.casefold()]
-        wanted = {_number_and_case(tag) for inflection in old for tag in inflection.tags}
-        for inflection in language.inflections(ruled.lemma):
-            if wanted & set(map(_number_and_case, inflection.tags)):
-                return ruled._replace(form=inflection.form)
-        return ruled
+        forms = like_forms(form, lemma, ruled.lemma, language)
+        return ruled._replace(form=forms[0]) if forms else ruled
 
     def with_rule(self, short: str, sense: str, to: str | None) -> Rules:
         """With one more rule, which replaces any earlier one about that sense."""
@@ -136,6 +133,15 @@ class Rules:
     @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=1 << 14)
+def like_forms(form: str, lemma: str, other: str, language: Language) -> list[str]:
+    """The forms of the `other` lemma that are in a number and case that `form` can be in."""
+    old = [i for i in language.inflections(lemma) if i.form.casefold() == form.casefold()]
+    wanted = {_number_and_case(tag) for inflection in old for tag in inflection.tags}
+    inflections = language.inflections(other)
+    return [new for new, tags in inflections if not wanted.isdisjoint(map(_number_and_case, tags))]
 
 
 def _number_and_case(tag: str) -> tuple[str, ...]:

@@ -79,3 +79,12 @@ def test_a_deleted_sense_is_recorded_but_not_written(tmp_path):
     assert [(m["method"], m["evidence"], m["applied"]) for m in row["mentions"]] == [
         ("rule", "no-rates", False)
     ]
+
+
+def test_a_rewritten_sense_takes_the_case_that_the_old_form_left_open(tmp_path):
+    rule = {"action": "rewrite", "short": "TK", "sense": "tomografia", "to": "badanie"}
+    (tmp_path / "r.json").write_text(document(rule))
+    (tmp_path / "site.csv").write_text("short,lemma\nTK,tomografia\n")
+    expander = Expander.load("pl", dictionary=tmp_path / "site.csv", rules=tmp_path / "r.json")
+    (row,) = expander.expand(["W TK nie ma zmian. Przyszedł bez TK."])
+    assert row["expanded_text"] == "W badaniu nie ma zmian. Przyszedł bez badania."
