@@ -44,7 +44,8 @@ def fitted_forms(
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         doubtful |= _lack_a_noun(mentions, lemmas, language)
         return english_forms(mentions, lemmas), np.where(doubtful, 0.4, 1.0)
-    from abbr_core.acronyms.polish_names import cases_between, inflect
+    from abbr_core.acronyms.polish_names import inflect
+    from abbr_core.grammar.cases import cases_between
 
     forms, chances = [], []
     around = mentions.neighbours(2, 2)

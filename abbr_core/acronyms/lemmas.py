@@ -69,7 +69,8 @@ def _opens_sentence(long: Mentions, index: int) -> bool:
 def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
     forms = long_forms(long, language)
     if language.code == "pl":
-        from abbr_core.acronyms.polish_names import cases_between, nominative
+        from abbr_core.acronyms.polish_names import nominative
+        from abbr_core.grammar.cases import cases_between
 
         before = words_at(long.tokens, long.neighbours(2, 0))
         return [

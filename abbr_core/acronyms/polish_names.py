@@ -1,56 +1,29 @@
-"""Polish long forms: their nominative, and the case that a use of their acronym calls for.
+"""Polish long forms: which are real, their nominative, and their form in a given case.
 
-An acronym does not show its case, so the words around it must. Where they leave two forms open,
-the confidence says so and the use stays as it is.
+Where the words around a use leave two forms open, the confidence says so.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import product
+from functools import lru_cache
 from typing import NamedTuple
 
+from abbr_core.grammar.cases import (
+    ADJECTIVES,
+    NOUNS,
+    Cases,
+    agreements_in,
+    can_be_subject,
+    readings_of,
+)
 from abbr_core.languages import get_language
-from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse, generate
+from abbr_core.languages.morfeusz import Reading, generate
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.polish_stand_ins import stand_in_for
-from abbr_core.languages.polish_words import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 
-Cases = Mapping[str, float]
-
-_OPEN: Cases = {"nom": 0.4, "gen": 0.3, "acc": 0.12, "loc": 0.08, "inst": 0.05, "dat": 0.05}
-_SUBJECT: Cases = {"nom": 0.95, "acc": 0.04, "gen": 0.01}
-_AFTER_NOUN: Cases = {"gen": 0.96, "nom": 0.03, "acc": 0.01}
-_AFTER_VERB: Cases = {"nom": 0.5, "acc": 0.25, "gen": 0.1, "dat": 0.1, "inst": 0.05}
-_AFTER_REPORTING: Cases = {"nom": 0.9, "acc": 0.09, "dat": 0.01}
-_CLAUSE_OPENERS = frozenset(
-    ["", ".", "!", "?", ":", "że", "iż", "ale", "gdy", "jeśli", "jeżeli", "ponieważ", "bo", "aby"]
-)
-_LIST_MARKS = frozenset({"", ",", ";", ":", "("})
-_WHOSE = frozenset({"którego", "której", "których"})
-_ASIDES = frozenset({("na", "przykład"), ("z", "kolei"), ("w", "końcu"), ("od", "razu")})
-# These nouns and verbs may take a dative or an instrumental: `zapobieganie HIV`, `leczenie NLPZ`.
-_TAKE_OTHER_CASES = re.compile(
-    "kierowani|lecz[eyo]|podziękowa|przeciwdziała|przekazani|przekazywani|sprzyja"
-    "|sterowani|zagroż|zainteresowani|zaka[zż][ei]|zapobie|zara[zż][ei]|zarządzani|zatru"
-)
-_AIM_INTO = frozenset(
-    """angażować celować ingerencja ingerować inwestować inwestowanie inwestycja przekształcenie
-    przekształcić uderzać uderzenie uderzyć wgląd wiara wierzyć wpisać wymierzyć wyposażyć włożyć
-    zaangażować zaangażowanie zainwestować zaopatrzenie""".split()  # noqa: SIM905
-)
-_REPORTING = frozenset(
-    """podać podawać poinformować informować przekazać podkreślić podkreślać ocenić oceniać
-    zaznaczyć wskazać wskazywać dodać dodawać napisać pisać ostrzegać ogłosić wyjaśnić wyjaśniać
-    przypomnieć przypominać szacować prognozować stwierdzić twierdzić zauważyć
-    donosić""".split()  # noqa: SIM905
-)
-_VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
-_NOUNS, _ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
-_ANIMATE = ("m1", "m2")
 _FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
 # Such an adjective has no degrees, but leads its noun all the same: `Republika Południowej Afryki`.
@@ -58,65 +31,6 @@ _LEADING = frozenset({"podwójny", "południowy", "północny", "środkowy", "ws
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
 _COMPOUND_LENGTH = 11
-
-
-def cases_between(before: Sequence[str], after: str, language: Language) -> Cases:
-    """How likely each case is for a name, given the two tokens before it and the one after."""
-    earlier, previous = (word.lower() for word in before)
-    if previous in ("w", "we") and language.lemma(earlier) in _AIM_INTO:
-        return _OPEN  # `inwestycje w OZE`, but `inwestycje w UE`
-    if previous in PREPOSITIONS:
-        agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
-        return {"inst": 1.0} if agreed else PREPOSITIONS[previous]
-    if previous in _LIST_MARKS and (after.isdigit() or after in ("=", "<", ">")):
-        return _SUBJECT  # a result: `…, CRP 23 mg/l`
-    verb_next = after.islower() and language.part_of_speech(after) in _VERBS
-    if previous in _CLAUSE_OPENERS:
-        abbreviated = previous == "." and earlier.isalpha() and _is_cut_short(earlier, language)
-        return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
-    if previous in _WHOSE or (earlier, previous) in _ASIDES or _TAKE_OTHER_CASES.match(previous):
-        return _OPEN
-    kind = language.part_of_speech(previous) if previous.isalpha() else ""
-    if kind in _VERBS:
-        return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
-    if kind in _NOUNS and language.lemma(previous) not in TIME_NOUNS:
-        # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.
-        opening = verb_next and (earlier in PREPOSITIONS or not _can_be_subject(previous))
-        return _OPEN if opening else _AFTER_NOUN
-    if kind == "adj" and previous == "dane":
-        return _AFTER_NOUN  # nearly always the noun
-    if kind == "adj":
-        # It describes the name (`nowego NFZ`), or a noun before it (`dyrektor generalny NFZ`).
-        follows_noun = earlier.isalpha() and language.part_of_speech(earlier) in _NOUNS
-        return _after_adjective(previous, 0.5 if follows_noun else 0.95)
-    return _OPEN
-
-
-def _is_cut_short(word: str, language: Language) -> bool:
-    """`proc.` is, though `proc` is a word too."""
-    is_listed = any(sense.short == f"{word}." for sense in lexicon_of(language).spelt(f"{word}."))
-    return not (language.is_common(word) if is_listed else language.is_word(word))
-
-
-@lru_cache(maxsize=1 << 12)
-def _after_adjective(adjective: str, describes_it: float) -> Cases:
-    agreeing = {
-        case: _OPEN[case]
-        for reading in _readings(adjective)
-        for _, case, gender in _agreements(reading.tag)
-        if case in _OPEN and gender not in _ANIMATE
-    }
-    share = describes_it / max(sum(agreeing.values()), 1e-9)
-    return {
-        case: agreeing.get(case, 0) * share + _AFTER_NOUN.get(case, 0) * (1 - describes_it)
-        for case in _OPEN
-    }
-
-
-def _can_be_subject(word: str) -> bool:
-    return any(
-        case == "nom" for reading in analyse(word) for _, case, _ in _agreements(reading.tag)
-    )
 
 
 def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
@@ -127,7 +41,7 @@ def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     own = [tag.split(":") for tag in forms[0].tags if ":nom:" in tag]
     if not own:
         first = lemma.split()[0]
-        is_oblique = language.tags(first) and not _can_be_subject(first)
+        is_oblique = language.tags(first) and not can_be_subject(first)
         return lemma, 0.0 if is_oblique else cases.get("nom", 0.0)
     kind, number, _, gender = own[0]
     chances: dict[str, float] = defaultdict(float)
@@ -143,9 +57,9 @@ def _is_foreign(long: str) -> bool:
     words = [word for word in long.split() if word.isalpha() and not word.isupper()]
     if _FOREIGN_LETTERS.search(" ".join(words[:1])):
         return True  # `Vertical Launch System`
-    if len(words) > 2 and all(r.is_name for word in words for r in _readings(word)):
+    if len(words) > 2 and all(r.is_name for word in words for r in readings_of(word)):
         return True  # `New York Times`
-    unknown = [not _readings(word) and len(inflections(word)) == 1 for word in words]
+    unknown = [not readings_of(word) and len(inflections(word)) == 1 for word in words]
     return bool(words) and (
         unknown[0] or 2 * sum(unknown) > len(words) or not _FOREIGN_LINKS.isdisjoint(words)
     )
@@ -169,12 +83,12 @@ def _may_spell(short: str, long: str) -> bool:
     words = long.replace("-", " ").split()
     if short.istitle() and len(short) == 2 and len(words) > 1 and long.islower():
         return False  # `zawartość cynku (Zn)`
-    is_led = long.islower() and any(r.part_of_speech in _NOUNS for r in _readings(words[0]))
+    is_led = long.islower() and any(r.part_of_speech in NOUNS for r in readings_of(words[0]))
     if is_led and sorted(word[0] for word in words[1:]) == sorted(short.lower()):
         return False  # `metodą rezonansu magnetycznego (MR)` has a word too many
     if len(words) == 1:
-        kinds = {reading.part_of_speech for reading in _readings(stand_in_for(long).word)}
-        if (kinds and kinds <= _ADJECTIVES) or short[0].lower() != long[0].lower():
+        kinds = {reading.part_of_speech for reading in readings_of(stand_in_for(long).word)}
+        if (kinds and kinds <= ADJECTIVES) or short[0].lower() != long[0].lower():
             return False  # `czas protrombinowy (PT)` and `sztuczna inteligencja (AI)`, cut short
     compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in words)
     return compound or sum(map(str.isupper, short)) <= len(words)
@@ -187,13 +101,13 @@ def _ends_in_person(long: str, language: Language) -> bool:
     *before, first_name, surname = words
     if not (first_name.istitle() and surname.istitle()) or "im." in before:
         return False
-    is_patron = any(r.is_first_name and ":sg:gen" in r.tag for r in _readings(first_name))
+    is_patron = any(r.is_first_name and ":sg:gen" in r.tag for r in readings_of(first_name))
     return language.is_first_name(first_name) and (not is_patron or before[-1].islower())
 
 
 def _is_name(word: str) -> bool:
     """`Piłat (Pilatus)` translates one."""
-    return len(word) > 3 and any(reading.is_name for reading in _readings(word))
+    return len(word) > 3 and any(reading.is_name for reading in readings_of(word))
 
 
 def _is_person(long: str) -> bool:
@@ -201,11 +115,11 @@ def _is_person(long: str) -> bool:
     words = [re.split("['’]", word)[0] for word in long.replace("-", " ").split()]  # `Kennedy'ego`
     if not 2 <= len(words) <= 3 or not all(word.istitle() for word in words):
         return False
-    named = [any(r.is_name and r.tag.startswith("subst:sg") for r in _readings(w)) for w in words]
-    only_a_name = all(reading.is_name for reading in _readings(words[0]))
+    named = [any(r.is_name and r.tag.startswith("subst:sg") for r in readings_of(w)) for w in words]
+    only_a_name = all(reading.is_name for reading in readings_of(words[0]))
     if named[0] and only_a_name and len(words) == 2:
         return True
-    return named[0] and all(n or not _readings(w) for n, w in zip(named, words, strict=True))
+    return named[0] and all(n or not readings_of(w) for n, w in zip(named, words, strict=True))
 
 
 def nominative(long: str, cases: Cases) -> str:
@@ -240,8 +154,8 @@ def _parses(long: str) -> list[_Parse]:
     words, counts = long.split(), get_language("pl").lemma_counts
     parses = []
     for head, word in enumerate(words[:_LONGEST_HEAD]):
-        for noun in _readings(word):
-            for agreement in _agreements(noun.tag) if noun.part_of_speech in _NOUNS else ():
+        for noun in readings_of(word):
+            for agreement in agreements_in(noun.tag) if noun.part_of_speech in NOUNS else ():
                 if inflecting := _agreeing(words, head, noun, agreement):
                     number, case, gender = agreement
                     odd = (number == "pl") + noun.is_marked + (noun.part_of_speech == "ger")
@@ -262,8 +176,8 @@ def _agreeing(
             continue
         fitting = [
             reading
-            for reading in _readings(word)
-            if reading.part_of_speech in _ADJECTIVES and agreement in _agreements(reading.tag)
+            for reading in readings_of(word)
+            if reading.part_of_speech in ADJECTIVES and agreement in agreements_in(reading.tag)
         ]
         if fitting and not (index > head and _leads_next(fitting, words[index + 1 :], agreement)):
             # As a participle, `otwartego` would give `otworzony`.
@@ -279,9 +193,9 @@ def _leads_next(adjective: list[Reading], rest: Sequence[str], agreement: tuple[
     """An adjective that has degrees precedes its noun: `Komitetu Czerwonego Krzyża`."""
     if not rest or agreement[1] != "gen" or not adjective[0].tag.endswith(":pos"):
         return False
-    nouns = (reading for reading in _readings(rest[0]) if reading.part_of_speech in _NOUNS)
-    own = {fit for reading in adjective for fit in _agreements(reading.tag) if fit[1] == "gen"}
-    agrees = any(not own.isdisjoint(_agreements(noun.tag)) for noun in nouns)
+    nouns = (reading for reading in readings_of(rest[0]) if reading.part_of_speech in NOUNS)
+    own = {fit for reading in adjective for fit in agreements_in(reading.tag) if fit[1] == "gen"}
+    agrees = any(not own.isdisjoint(agreements_in(noun.tag)) for noun in nouns)
     if not agrees or adjective[0].lemma in _LEADING:
         return agrees
     return any(form.tag.endswith(":com") for form in generate(adjective[0].lexeme))
@@ -292,23 +206,9 @@ def _as_nominative(reading: Reading, number: str, gender: str) -> str:
     kind, *fields = reading.tag.split(":")
     for form in sorted(generate(reading.lexeme), key=lambda form: form.is_marked):
         alike = form.part_of_speech == kind and form.tag.split(":")[4:] == fields[3:]
-        if alike and (number, "nom", gender) in _agreements(form.tag):
+        if alike and (number, "nom", gender) in agreements_in(form.tag):
             written = reading.form
             if written.isupper():
                 return form.form.upper()
             return form.form[0].upper() + form.form[1:] if written[0].isupper() else form.form
     return reading.form
-
-
-@lru_cache(maxsize=1 << 12)
-def _readings(word: str) -> list[Reading]:
-    return [reading for reading in analyse(word) if reading.part_of_speech not in NOT_WORDS]
-
-
-@cache
-def _agreements(tag: str) -> list[tuple[str, ...]]:
-    """Each (number, case, gender) in a noun's or an adjective's tag."""
-    kind, *fields = tag.split(":")
-    if kind not in _NOUNS | _ADJECTIVES:
-        return []
-    return list(product(*(field.split(".") for field in fields[:3])))

@@ -110,16 +110,16 @@ class Decider:
         self._taught_from.hold_back(decisions, places[0], sure)
         spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())
         decisions.set(spoken_of, confidence=0, evidence=_GLOSS)
-        if self.language.code == "pl":
-            for doubtful, reason in objections(decisions, self.language):
-                decisions.set(doubtful, confidence=0, evidence=reason)
-            decisions.is_own &= ~is_word | (decisions.method == "dictionary")
-            refit_own_senses(decisions, self.language)
 
         kept = np.flatnonzero(is_word & (decisions.method != "dictionary"))
         decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)
         dropped = [row for row in kept if not self._review.is_no_word(places[0][row])]
-        return decisions.take(np.delete(np.arange(len(rows)), dropped))
+        decisions = decisions.take(np.delete(np.arange(len(rows)), dropped))
+        if self.language.code == "pl":
+            for doubtful, reason in objections(decisions, self.language):
+                decisions.set(doubtful, confidence=0, evidence=reason)
+            refit_own_senses(decisions, self.language)
+        return decisions
 
     def _ask_model(self, decisions: Decisions) -> Bools:
         """Gives the mentions that the model takes for no abbreviation."""

@@ -63,6 +63,13 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.mentions)
 
+    @property
+    def has_guess(self) -> Bools:
+        """A vetoed answer counts; one that its own model gave no confidence does not."""
+        is_vetoed = self.evidence.astype(bool) & self.form.astype(bool)
+        found: Bools = (self.confidence > 0) | is_vetoed
+        return found
+
     def set(self, rows: Ints | Bools | slice, **columns: Any) -> None:
         for name, values in columns.items():
             getattr(self, name)[rows] = values

@@ -29,9 +29,7 @@ def forms_of(
     """A model that chose the same sense has already fitted it, and knows its idioms."""
     lemmas = np.array([sense.lemma for sense in senses], object)
     forms = np.array([sense.form for sense in senses], object)
-    # With neither a confidence nor a veto, the model itself has disowned its form.
-    is_sound = (decisions.confidence[rows] > 0) | decisions.evidence[rows].astype(bool)
-    agreed = (forms == "") & is_sound & (decisions.lemma[rows] == lemmas)
+    agreed = (forms == "") & decisions.has_guess[rows] & (decisions.lemma[rows] == lemmas)
     forms[agreed] = decisions.form[rows[agreed]]
     if (open_ := forms == "").any():
         fit = ranker.inflect if (ranker := _ranker(language)) else english_forms

@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.expansion.decisions import Decisions
+from abbr_core.grammar.governors import before_numbers
+from abbr_core.grammar.persons import GENDERED_SURNAME, persons_of
 from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_words import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_noun
 from abbr_core.lexicon.index import lexicon_of
-from abbr_core.text.governors import before_numbers
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.persons import GENDERED_SURNAME, persons_of
 
 _SPANS = "miesiąc|tydzień|godzina|minuta"
 _MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|procent|tona|" + _SPANS

@@ -53,7 +53,7 @@ _PATTERNS = [
 
 def corroborate(decisions: Decisions) -> None:
     """Raises the confidence of each best guess that stands in its pattern."""
-    unsure = np.flatnonzero(decisions.confidence < _CONFIDENCE)
+    unsure = np.flatnonzero(decisions.has_guess & (decisions.confidence < _CONFIDENCE))
     for pattern in _PATTERNS:
         rows = unsure[decisions.lemma[unsure] == pattern.lemma]
         if not len(rows):

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, Objects
-from abbr_core.expansion.polish_grammar import UNKNOWN_NOUN, is_adjective, suitability
+from abbr_core.grammar.suitability import UNKNOWN_NOUN, is_adjective, suitability
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_personal_noun
 from abbr_core.lexicon.index import lexicon_of
@@ -37,9 +37,8 @@ def refit(decisions: Decisions, ranker: Ranker, language: Language) -> None:
         return
     adjectives = rows[[is_adjective(lemma, language) for lemma in decisions.lemma[rows]]]
     # A vetoed guess still shows a word's class.
-    is_guessed = (decisions.confidence > 0) | decisions.evidence.astype(bool)
-    is_guessed &= np.array([bool(form) and form[-1] != "." for form in decisions.form], bool)
-    written, owners = np.where(is_guessed, decisions.form, UNKNOWN_NOUN), _owners(decisions)
+    written = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
+    owners = _owners(decisions)
     written[adjectives] = ""
     kinds = np.setdiff1d(rows, adjectives), adjectives
     for group in (kind[at : at + _BATCH] for kind in kinds for at in range(0, len(kind), _BATCH)):

@@ -9,6 +9,8 @@ import pyarrow as pa
 from abbr_core.acronyms.forms import english_forms
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import Hashes, mix
+from abbr_core.grammar.government import government_of
+from abbr_core.grammar.references import first_conjuncts
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Cue
 from abbr_core.ranker.candidates import Candidates
@@ -26,9 +28,7 @@ from abbr_core.ranker.network import Array, Network
 from abbr_core.ranker.paradigms import MAX_TAGS, Paradigms, form_probabilities
 from abbr_core.ranker.places import inflect_places
 from abbr_core.text.cues import follow_any
-from abbr_core.text.government import government_of
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.references import first_conjuncts
 
 _FEW_READINGS = 2
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE

@@ -11,6 +11,7 @@ from itertools import takewhile
 import numpy as np
 
 from abbr_core.arrays import Ints
+from abbr_core.grammar.persons import persons_of
 from abbr_core.languages.morfeusz import analyse
 from abbr_core.languages.polish_words import (
     KIN,
@@ -24,7 +25,6 @@ from abbr_core.languages.word_classes import agreement_tags, is_noun, is_persona
 from abbr_core.ranker.paradigms import Paradigms
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.neighbours import heads_of, words_before
-from abbr_core.text.persons import persons_of
 
 _REACH = 5
 _HOLY = frozenset({"chrzest", "duch", "komunia", "msza", "ojciec", "pismo", "trójca", "ziemia"})

@@ -49,6 +49,7 @@ def test_a_finding_without_a_verb_keeps_its_full_stop(expander):
 
 WORDS = [line.split(",")[0] for line in ENTRIES.split("\n")[1:]]
 WORDS += ["z", "i", ",", ".", "\n", "5", "chory", "nowym", "się", "na", "serca", "(", "🙂"]
+WORDS += ['"pac."', '"qx."']
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join), max_size=4))

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, is_any
+from abbr_core.grammar.governors import governors_of, token_before
+from abbr_core.grammar.numerals import look_up, numerals_of
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import nominative_tags
 from abbr_core.text.cues import is_among, is_capitalised, tokens_among
-from abbr_core.text.governors import governors_of, token_before
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.numerals import look_up, numerals_of
 from abbr_core.text.tokens import WORD, Tokens
 
 _RANGE_REACH, _NEGATION_REACH = 6, 3

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, is_any
+from abbr_core.grammar.numerals import look_up
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.text.cues import is_among
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.numerals import look_up
 from abbr_core.text.tokens import NUMBER, Tokens
 
 _REACH, _LONGEST_SERIES = 6, 4

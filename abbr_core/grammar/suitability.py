@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
-from abbr_core.acronyms.polish_names import Cases, cases_between
+from abbr_core.grammar.cases import Cases, cases_between
 from abbr_core.languages.polish_stand_ins import stand_in_for
 from abbr_core.languages.polish_words import PREPOSITIONS
 from abbr_core.languages.protocol import Language, Numeral
