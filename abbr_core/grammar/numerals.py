@@ -22,7 +22,8 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     third, second, last, following, beyond, farther = mentions.neighbours(3, 3).T
     is_number, length = tokens.kinds(last) == NUMBER, tokens.end[last] - tokens.start[last]
     units = tokens.finals(last) - _ZERO
-    is_teen = (length > 1) & (tokens.code_points[tokens.end[last] - 2] == _ZERO + 1)
+    tens = tokens.code_points[tokens.end[last] - 2].astype(np.int64) - _ZERO
+    is_teen = (length > 1) & (tens == 1)
     is_tail = (
         is_number & tokens.glued[last] & tokens.glued[second] & (tokens.kinds(third) == NUMBER)
     )
@@ -51,6 +52,8 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     numerals |= Numeral.UNCOUNTED * ((numerals == 0) & are_acronyms(mentions))
     is_year = (length > 2) | (tokens.initials(mentions.first) == ord("r"))  # `44 r.`, not `44 l.`
     numerals |= Numeral.LARGE * (is_number & is_year)
+    is_round = is_number & (length > 1) & (units == 0) & ((tens == 0) | (tens == 5))
+    numerals |= Numeral.ROUND * is_round
     ends_date = is_number & (mark == ord(".")) & tokens.glued[second] & (length == 4)
     ends_date &= (tokens.kinds(third) == NUMBER) & (tokens.end[third] - tokens.start[third] <= 2)
     numerals |= Numeral.DATED * ends_date

@@ -35,6 +35,7 @@ _POINTS_IN_TIME = frozenset({"tydzień", "dzień", "godzina", "minuta"})
 _DOSES = frozenset(
     {"ampułka", "gram", "kapsułka", "łyżka", "mikrogram", "miligram", "mililitr", "tabletka"}
 )
+_MONEY = frozenset({"cent", "dolar", "grosz", "złoty"})
 _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punkt", "sztuka"})
 _OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
 _OF_A_STAGE = frozenset(
@@ -55,6 +56,10 @@ def case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
     is_rate = Numeral.RATE in numeral or (lemma in _DOSES and Numeral.TIMED in numeral)
     if preposition == "po" and is_rate and Numeral.ONE not in numeral:
         return {"acc"}  # two at a time; the locative would say "after two"
+    if preposition == "po" and lemma in _MONEY and Numeral.ONE not in numeral:
+        return {"acc"}  # a price apiece
+    if preposition == "na" and lemma in ("milion", "miliard", "bilion"):
+        return {"acc"}  # `oszacowano na 192 mld`
     if preposition == "po" and (is_time or Numeral.ONE in numeral):
         return {"loc"}
     if preposition == "za" and lemma not in _ORDERED:
@@ -100,6 +105,8 @@ def counted_forms(lemma: str, numeral: Numeral, preposition: str) -> Forms:
     if not preposition:
         return counted & _forms("pl", cases)
     is_exact = Numeral.APPROXIMATE not in numeral
+    if lemma == "metr" and preposition == "na" and Numeral.ROUND in numeral:
+        return _forms("pl", ("gen",))  # `bieg na 400 m`
     if lemma in ("metr", "kilometr") and preposition == "na" and is_exact:  # `wylądował na 122 m`
         return counted | _forms("sg", ("loc",))
     if Numeral.STAGE in numeral and lemma in AT_TIMES_ORDERED and preposition in _OF_A_STAGE:

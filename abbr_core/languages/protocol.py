@@ -57,6 +57,8 @@ class Numeral(IntFlag):
     """The number shows a nominative or an accusative: `dwie`, `kolejne 24`."""
     OBLIQUE = auto()
     """The number shows another case: `dwóch`, `ostatnich 12`."""
+    ROUND = auto()
+    """It is a multiple of fifty."""
 
 
 class Language(Hashable, Protocol):

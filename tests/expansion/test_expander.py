@@ -38,6 +38,8 @@ Składniki: 250 g sera | Składniki: 250 gramów sera
 Jan Kos (56 l.) wyjechał z kraju. | Jan Kos (56 lat) wyjechał z kraju.
 U pacjenta l. 66 z dusznością | U pacjenta lat 66 z dusznością
 Pacjent Szpitala im. Jana Pawła, duszność | Pacjent Szpitala imienia Jana Pawła, duszność
+Wygrała w Paryżu bieg na 2000 m i odeszła. | Wygrała w Paryżu bieg na 2000 metrów i odeszła.
+Każda porcja po 32 zł. | Każda porcja po 32 złote.
 Jechał 120 km/h. | Jechał 120 kilometrów/godzinę.
 Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
