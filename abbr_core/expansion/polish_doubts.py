@@ -46,6 +46,9 @@ _OFF_TOPIC = "the note is on another subject"
 _TESTIMONY, _TESTIMONY_REACH = r"\bzezna|przesłucha", 60
 _TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
 _REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
+_PRINCELY_HOUSES = re.compile(
+    "Czartorys|Lubomirs|Ogińs|Ostrogs|Poniatows|Radziwił|Sangusz|Sapie[hż]|Wiśniowiec"
+)
 _LONGEST_TIME = 72
 _USUAL_CASE = 0.1
 _FINITE = ("fin", "praet")
@@ -229,9 +232,17 @@ def _may_be_road(place: _Place, language: Language) -> bool:
 
 
 def _may_be_prince(place: _Place, language: Language) -> bool:
-    """`wielki ks. litewski` and `ks. Władysław II`"""
+    """`wielki ks. litewski`, `ks. Władysław II` and `ks. Józef Poniatowski`"""
     is_numbered = place.following.istitle() and bool(_REGNAL_NUMBER.fullmatch(place.beyond))
-    return is_numbered or language.lemma(place.last.lower()) == "wielki"
+    is_of_a_house = any(map(_PRINCELY_HOUSES.match, (place.following, place.beyond)))
+    return is_numbered or is_of_a_house or language.lemma(place.last.lower()) == "wielki"
+
+
+def _may_be_noon(place: _Place, language: Language) -> bool:
+    """`po poł.` is the afternoon, unless it goes on to say of what it is the half."""
+    is_halved = place.following[:1].isupper() or place.following.isdigit()
+    is_halved |= any(":gen:" in tag for tag in language.tags(place.following))
+    return place.last.lower() in ("po", "przed", "w") and not is_halved
 
 
 def _may_be_plaintiff(place: _Place, language: Language) -> bool:
@@ -268,6 +279,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
     (_may_be_road, "doktor", "it may be a road"),
     (_may_be_prince, "ksiądz", "it may be a prince"),
+    (_may_be_noon, "połowa", "it may be noon"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),

@@ -40,9 +40,10 @@ INSTRUMENTAL_VERBS = re.compile(
     r"|ruszać|ruszyć|skręcać|skręcić|wędrować|wracać|wrócić"
 )
 ACCUSATIVE_VERBS = frozenset(
-    """brać czekać dodać dodawać dostać dostawać kupić mieć otrzymać otrzymywać podać podawać
-    połknąć potrwać przyjąć przyjmować skreślać stosować trwać uchylać wynieść wynosić wziąć zająć
-    zajmować zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
+    """brać czekać ćwiczyć dodać dodawać dostać dostawać kupić mieć odczekać otrzymać otrzymywać
+    podać podawać połknąć potrwać pracować przespać przyjąć przyjmować siedzieć skreślać spać
+    stosować trwać uchylać wynieść wynosić wziąć zająć zajmować zalecać zalecić zażyć
+    zażywać""".split()  # noqa: SIM905
 )
 OF_MEASURE = frozenset(
     """ciągu dawce dawką długości głębokości grubości ilości objętości odległości prędkością

@@ -40,6 +40,8 @@ U pacjenta l. 66 z dusznością | U pacjenta lat 66 z dusznością
 Pacjent Szpitala im. Jana Pawła, duszność | Pacjent Szpitala imienia Jana Pawła, duszność
 Wygrała w Paryżu bieg na 2000 m i odeszła. | Wygrała w Paryżu bieg na 2000 metrów i odeszła.
 Każda porcja po 32 zł. | Każda porcja po 32 złote.
+Proszę podać ul. i nr domu. | Proszę podać ulicę i numer domu.
+Dziecko spało 1 godz. i obudziło się. | Dziecko spało 1 godzinę i obudziło się.
 Jechał 120 km/h. | Jechał 120 kilometrów/godzinę.
 Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
@@ -301,6 +303,8 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Po I wojnie św. odbudowano kościół.", "św.", "world"),
         ("Zeznania św. Kowalskiego są spójne.", "św.", "witness"),
         ("Św. Anna Lis zeznała, że go widziała.", "Św.", "witness"),
+        ("Pod Lipskiem zginął ks. Józef Poniatowski.", "ks.", "prince"),
+        ("Spotkamy się po poł. w biurze.", "poł.", "noon"),
         ("W 1138 roku ks. Władysław II objął tron.", "ks.", "prince"),
         ("Pow. wniósł o zwrot kosztów.", "Pow.", "plaintiff"),
         ("Są to programy blokujące reklamy, tzw. adblocki.", "tzw.", "gender"),
