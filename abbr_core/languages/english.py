@@ -58,7 +58,8 @@ _IRREGULAR_PLURALS = {
     "bacterium": "bacteria", "child": "children", "criterion": "criteria", "foot": "feet",
     "index": "indices", "locus": "loci", "man": "men", "matrix": "matrices", "medium": "media",
     "mouse": "mice", "nucleus": "nuclei", "species": "species", "stimulus": "stimuli",
-    "tooth": "teeth", "woman": "women",
+    "tooth": "teeth", "woman": "women", "calf": "calves", "half": "halves", "knife": "knives",
+    "midwife": "midwives", "wife": "wives",
 }  # fmt: skip
 _IRREGULAR_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLURALS.items()}
 

@@ -21,6 +21,7 @@ def test_words_are_told_from_abbreviations():
         ("ventricular complex", "ventricular complexes"),
         ("herpes virus", "herpes viruses"),
         ("serious AE", "serious AEs"),
+        ("nurse midwife", "nurse midwives"),
         ("trait locus", "trait loci"),
         ("oxygen species", "oxygen species"),
         ("interleukin-6", "interleukin-6"),
