@@ -26,13 +26,14 @@ def _ranker(language: Language) -> Ranker | None:
 def forms_of(
     decisions: Decisions, rows: Ints, senses: Sequence[Sense], language: Language
 ) -> list[str]:
-    """A model that chose the same sense has already fitted it, and knows its idioms."""
+    """A Polish model that chose the same sense has already fitted it, and knows its idioms."""
     lemmas = np.array([sense.lemma for sense in senses], object)
     forms = np.array([sense.form for sense in senses], object)
-    agreed = (forms == "") & decisions.has_guess[rows] & (decisions.lemma[rows] == lemmas)
-    forms[agreed] = decisions.form[rows[agreed]]
+    if ranker := _ranker(language):
+        agreed = (forms == "") & decisions.has_guess[rows] & (decisions.lemma[rows] == lemmas)
+        forms[agreed] = decisions.form[rows[agreed]]
     if (open_ := forms == "").any():
-        fit = ranker.inflect if (ranker := _ranker(language)) else english_forms
+        fit = ranker.inflect if ranker else english_forms
         forms[open_] = fit(decisions.mentions.take(rows[open_]), lemmas[open_].tolist())
     return list(forms)
 
