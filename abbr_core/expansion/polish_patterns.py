@@ -54,10 +54,10 @@ _PATTERNS = [
 def corroborate(decisions: Decisions) -> None:
     """Raises the confidence of each best guess that stands in its pattern."""
     unsure = np.flatnonzero(decisions.has_guess & (decisions.confidence < _CONFIDENCE))
-    for pattern in _PATTERNS:
-        rows = unsure[decisions.lemma[unsure] == pattern.lemma]
-        if not len(rows):
-            continue
+    lemmas = decisions.lemma[unsure]
+    guessed = set(lemmas)
+    for pattern in (pattern for pattern in _PATTERNS if pattern.lemma in guessed):
+        rows = unsure[lemmas == pattern.lemma]
         is_spelt = flags(pc.equal(decisions.mentions.take(rows).short, pattern.short))
         rows = rows[is_spelt & (decisions.confidence[rows] >= pattern.least)]
         left, right = decisions.mentions.take(rows).contexts(_REACH)
