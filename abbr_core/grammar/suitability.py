@@ -22,7 +22,7 @@ UNKNOWN_NOUN = "XX"
 """Stands for a short form that is not written out. Like an acronym, it governs a genitive."""
 
 _AGREES, _SELDOM = 30.0, 0.01
-_PLURAL, _PLURAL_ACRONYM = 0.5, 0.05
+_PLURAL, _PLURAL_TERM = 0.5, 0.05
 _ITEM: Cases = {"nom": 0.92, "gen": 0.03, "acc": 0.04, "inst": 0.01}
 _AFTER_NAME: Cases = {"gen": 0.8, "nom": 0.15, "acc": 0.05}
 _ACCOMPANIED: Cases = {"inst": 0.99, "gen": 0.01}
@@ -63,7 +63,7 @@ def suitability(
         cases = cases if not partners or previous.lower() in PREPOSITIONS else {}
     else:
         partners = _adjectives_beside(leftwards, following, beyond, language)
-    plural = _PLURAL_ACRONYM if is_acronym else _PLURAL
+    plural = _PLURAL_TERM if is_acronym or " " in lemma else _PLURAL
     return _odds(lemma, tuple(cases.items()), plural, tuple(partners), language)
 
 
@@ -145,7 +145,8 @@ def _adjectives_beside(
     previous, earlier = (word.lower() for word in leftwards[:2])
     before = _adjective_tags(previous, language)
     after = _adjective_tags(following, language) if following.islower() else frozenset()
-    partners = [before] * (not _describes_last(previous, earlier, language))
+    is_anothers = _describes_last(previous, earlier, language) or _BY_MEANS_OF.match(previous)
+    partners = [before] * (not is_anothers)
     return partners + [after] * after.isdisjoint(_noun_tags(beyond, language))
 
 

@@ -24,7 +24,11 @@ COLUMNS = {
 MAX_SHORT_LENGTH = 64
 
 # What lists add for their readers: `hour(s)`, `axis – second vertebra`, `one name aka another`.
-_GLOSS = re.compile(r"(?<=[a-z])\(s\)$|(?<=[a-z])(?: aka | – (?=[a-z])).*")
+# So are a translation in brackets, and a full stop after a whole word.
+_GLOSS = re.compile(
+    r"(?<=[a-z])\(s\)$|(?<=[a-z])(?: aka | – (?=[a-z])).*"
+    r"| \((?:z |od )?(?:ang|fr|łac|niem)\.:? [^()]*\)\.?$|(?<=[a-ząćęłńóśźż]{7})\.$"
+)
 _COUNTED = re.compile(r"(.+?)(?:_(\d+))?")
 # A sense that was never seen in one spelling of its short form is unlikely there, not impossible.
 _UNSEEN_SPELLING = 1

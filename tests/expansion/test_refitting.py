@@ -16,6 +16,8 @@ przewl.,przewlekły
 niewyd.,niewydolność
 pr,prawidłowy
 b.z.,bez zmian
+AF,migotanie przedsionków.
+ASA,kwas acetylosalicylowy (ang. acetylsalicylic acid)
 """
 FITS = """
 Pac. lat 67 z NT i RZS. | pacjent; nadciśnieniem tętniczym; reumatoidalnym zapaleniem stawów
@@ -23,6 +25,7 @@ Chory z przewl. niewyd. serca. | przewlekłą; niewydolnością
 Chora bez obj. niewyd. nerek. | objawów; niewydolności
 Kontrola u lek. POZ za tydzień. | lekarza; podstawowej opieki zdrowotnej
 Należy wykonać TK głowy. | tomografię komputerową
+Chory z AF, leczony ASA. | migotaniem przedsionków; kwasem acetylosalicylowym
 W wywiadzie NT. | nadciśnienie tętnicze
 Gardło pr, migdałki pr, skóra pr. | prawidłowe; prawidłowe; prawidłowa
 """
