@@ -96,8 +96,7 @@ class Decider:
         if not len(rows):
             return decisions
         places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
-        ends_in_word = self._ends_in_word(decisions.mentions, places)
-        is_word = self._ask_model(decisions) | ends_in_word
+        is_word = self._ask_model(decisions) | self._ends_in_word(decisions.mentions, places)
         self._veto(decisions, places, np.arange(len(rows)))
         settled = self._ask_lexicon(decisions, places, is_word)
         is_word[settled] = False
@@ -106,7 +105,7 @@ class Decider:
             corroborate(decisions)
         sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
         sure &= ~is_word
-        self._dictionary.decide(decisions, places[0], claimed[rows] & ~ends_in_word, sure)
+        self._dictionary.decide(decisions, places[0], claimed[rows], sure)
         self._taught_from.hold_back(decisions, places[0], sure)
         spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())
         decisions.set(spoken_of, confidence=0, evidence=_GLOSS)

@@ -44,10 +44,9 @@ class SiteDictionary:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""
         sure = self._doubt_model(decisions, shorts, sure)
         rows = self.listings.listed(shorts, claimed | sure)
-        if len(contested := rows[decisions.lemma[rows].astype(bool)]):
-            rows = np.setdiff1d(
-                rows, contested[self.listings.mean_another(decisions, shorts, contested)]
-            )
+        read = rows[decisions.lemma[rows].astype(bool)]
+        if len(read):
+            rows = np.setdiff1d(rows, read[self.listings.mean_another(decisions, shorts, read)])
         if not len(rows):
             return
         chosen, confidence = self._choose(decisions, shorts, rows, sure)
@@ -115,11 +114,9 @@ class SiteDictionary:
         rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
         is_polish = self._language.code == "pl"
         if is_polish:
-            rows = (
-                rows[[self._is_unchecked(shorts[row]) for row in rows]]
-                if self._taught
-                else rows[:0]
-            )
+            rows = rows[
+                [self._is_unchecked(shorts[row]) for row in rows.tolist()] if self._taught else []
+            ]
         if not len(rows):
             return sure
         mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]

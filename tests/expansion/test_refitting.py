@@ -26,6 +26,7 @@ Chora bez obj. niewyd. nerek. | objawów; niewydolności
 Kontrola u lek. POZ za tydzień. | lekarza; podstawowej opieki zdrowotnej
 Należy wykonać TK głowy. | tomografię komputerową
 Chory z AF, leczony ASA. | migotaniem przedsionków; kwasem acetylosalicylowym
+Zbadano pac. Zalecono kontrolę. | pacjenta
 W wywiadzie NT. | nadciśnienie tętnicze
 Gardło pr, migdałki pr, skóra pr. | prawidłowe; prawidłowe; prawidłowa
 """
