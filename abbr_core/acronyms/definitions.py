@@ -65,7 +65,7 @@ def find_definitions(
     pairs = list(zip(*(compose(side.short).to_pylist() for side in (short, long)), strict=True))
     sound = np.flatnonzero([_says_more(*pair) for pair in pairs])
     if language.code == "pl":
-        from abbr_core.acronyms.polish_names import is_definition
+        from abbr_core.acronyms.polish_pairs import is_definition
 
         sound = sound[[is_definition(pairs[i][0], pairs[i][1], language) for i in sound]]
     by_bracket = sound[np.lexsort((-chance[sound], sites.bracket[sound]))]

@@ -1,4 +1,4 @@
-"""Polish long forms: which are real, their nominative, and their form in a given case.
+"""Polish long forms: their nominative, and their form in a given case.
 
 Where the words around a use leave two forms open, the confidence says so.
 """
@@ -22,7 +22,6 @@ from abbr_core.languages.morfeusz import Reading, generate
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.polish_stand_ins import stand_in_for
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.index import lexicon_of
 
 _FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
@@ -30,7 +29,6 @@ _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und
 _LEADING = frozenset({"podwójny", "południowy", "północny", "środkowy", "wschodni", "zachodni"})
 _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
-_COMPOUND_LENGTH = 11
 
 
 def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
@@ -59,67 +57,18 @@ def _is_foreign(long: str) -> bool:
         return True  # `Vertical Launch System`
     if len(words) > 2 and all(r.is_name for word in words for r in readings_of(word)):
         return True  # `New York Times`
+    opens_as_plural = any(":pl:gen:" in r.tag for word in words[:1] for r in readings_of(word))
+    if (
+        opens_as_plural
+        and words[0][-1] not in "iy"
+        and long.isascii()
+        and not all(map(_is_native, words))
+    ):
+        return True  # `Central` and `Fast` are genitives by chance
     unknown = [not readings_of(word) and len(inflections(word)) == 1 for word in words]
     return bool(words) and (
         unknown[0] or 2 * sum(unknown) > len(words) or not _FOREIGN_LINKS.isdisjoint(words)
     )
-
-
-def is_definition(short: str, long: str, language: Language) -> bool:
-    """False of what only looks like one: a gloss, a party after a name, a chance letter."""
-    if short[1:].islower() and (language.is_common(short) or _is_name(short)):
-        return False
-    if "." in short and lexicon_of(language).spelt(short):
-        return False  # `o działalności ubezpieczeniowej (Dz.U. z 2003 r.`
-    if long.split()[-1] in language.function_words or long.count("„") > long.count("”"):
-        return False  # it stops in the middle of something
-    if any(map(str.isdigit, short)) and (short[0].isdigit() or sum(map(str.isalpha, short)) < 3):
-        return False  # `M30` and `4 TB` name a product
-    return _may_spell(short, long) and not (_is_person(long) or _ends_in_person(long, language))
-
-
-def _may_spell(short: str, long: str) -> bool:
-    """A capital stands for a word, or for a part of a compound noun: `erytropoetyna (EPO)`."""
-    words = long.replace("-", " ").split()
-    if short.istitle() and len(short) == 2 and len(words) > 1 and long.islower():
-        return False  # `zawartość cynku (Zn)`
-    is_led = long.islower() and any(r.part_of_speech in NOUNS for r in readings_of(words[0]))
-    if is_led and sorted(word[0] for word in words[1:]) == sorted(short.lower()):
-        return False  # `metodą rezonansu magnetycznego (MR)` has a word too many
-    if len(words) == 1:
-        kinds = {reading.part_of_speech for reading in readings_of(stand_in_for(long).word)}
-        if (kinds and kinds <= ADJECTIVES) or short[0].lower() != long[0].lower():
-            return False  # `czas protrombinowy (PT)` and `sztuczna inteligencja (AI)`, cut short
-    compound = any(len(word) >= _COMPOUND_LENGTH and word.islower() for word in words)
-    return compound or sum(map(str.isupper, short)) <= len(words)
-
-
-def _ends_in_person(long: str, language: Language) -> bool:
-    """`premier Beata Szydło (PiS)`, but not `Uniwersytet Adama Mickiewicza (UAM)`."""
-    if len(words := long.split()) < 3:
-        return False
-    *before, first_name, surname = words
-    if not (first_name.istitle() and surname.istitle()) or "im." in before:
-        return False
-    is_patron = any(r.is_first_name and ":sg:gen" in r.tag for r in readings_of(first_name))
-    return language.is_first_name(first_name) and (not is_patron or before[-1].islower())
-
-
-def _is_name(word: str) -> bool:
-    """`Piłat (Pilatus)` translates one."""
-    return len(word) > 3 and any(reading.is_name for reading in readings_of(word))
-
-
-def _is_person(long: str) -> bool:
-    """`Paweł Olszewski (PO)` gives a party or initials, whatever its letters."""
-    words = [re.split("['’]", word)[0] for word in long.replace("-", " ").split()]  # `Kennedy'ego`
-    if not 2 <= len(words) <= 3 or not all(word.istitle() for word in words):
-        return False
-    named = [any(r.is_name and r.tag.startswith("subst:sg") for r in readings_of(w)) for w in words]
-    only_a_name = all(reading.is_name for reading in readings_of(words[0]))
-    if named[0] and only_a_name and len(words) == 2:
-        return True
-    return named[0] and all(n or not readings_of(w) for n, w in zip(named, words, strict=True))
 
 
 def nominative(long: str, cases: Cases) -> str:
@@ -138,6 +87,10 @@ def nominative(long: str, cases: Cases) -> str:
     if words[rest - 1 : rest] == ["i"] and words[rest:]:  # a second head: `Prawa i Sprawiedliwości`
         words[rest:] = [nominative(" ".join(words[rest:]), {best.case: 1.0})]
     return " ".join(words)
+
+
+def _is_native(word: str) -> bool:
+    return any(not reading.is_name for reading in readings_of(word))
 
 
 class _Parse(NamedTuple):

@@ -21,6 +21,8 @@ _MULTIPLE = re.compile(
 )
 # Only the last part of `krążeniowo-oddechowy` declines.
 _COMPOUND = re.compile(r"((?:\w{3,}o-)+)(\w+(?:[aeiyą]|ego|ej|emu|[iy]mi?|[iy]ch))")
+_LETTERED = re.compile(r"((?:alfa|beta|gamma)-)(\w{5,})")
+_OBLIQUE_NOUN = re.compile(r"([^\WA-Z\d]{3,})(az|oz|in|yn|cj|sj|zj|mi|gi|ti|ri|fi|pi)([yiąę])")
 # In any case and with a capital too, `obturacyjną` declines as `nową` does.
 _ADJECTIVE = re.compile(r"(\w{3,}(?:ow|ąc|(?:al|ar|cz|ij|yj|yw)n))([yaeą]|ego|ej|emu|ymi?|ych)")
 _MODEL_STEM = "now"
@@ -40,14 +42,22 @@ class StandIn(NamedTuple):
 def stand_in_for(word: str) -> StandIn:
     if multiple := _MULTIPLE.fullmatch(word):
         return StandIn(multiple[2], "", multiple[1])
-    if any(reading.part_of_speech != "ign" for reading in analyse(word)):
+    if not (compound := _LETTERED.fullmatch(word)) and _is_known(word):
         return StandIn(word)
-    if compound := _COMPOUND.fullmatch(word):
+    if compound := compound or _COMPOUND.fullmatch(word):
         last = stand_in_for(compound[2])
         return last._replace(real_stem=compound[1] + last.real_stem)
     for stem, ending in _ANALOGIES if word.islower() else ():
         if word.endswith(ending) and word != ending:
             return StandIn(stem + ending, stem, word.removesuffix(ending))
+    if noun := _OBLIQUE_NOUN.fullmatch(word):
+        stem = next(stem for stem, ending in _ANALOGIES if ending == f"{noun[2]}a")
+        if _is_known(known := stem + noun[2] + noun[3]):
+            return StandIn(known, stem, noun[1])
     if adjective := _ADJECTIVE.fullmatch(word):
         return StandIn(_MODEL_STEM + adjective[2], _MODEL_STEM, adjective[1])
     return StandIn(word)
+
+
+def _is_known(word: str) -> bool:
+    return any(reading.part_of_speech != "ign" for reading in analyse(word))

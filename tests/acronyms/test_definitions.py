@@ -323,6 +323,10 @@ def test_polish_uses_are_inflected_or_left(use, form):
         ("Umowa z Polskim Górnictwem i Gazownictwem (PGG).", "Polskiego Górnictwa i Gazownictwa"),
         ("Podał PFR (Polski Fundusz Rozwoju - red.).", "Polskiego Funduszu Rozwoju"),
         ("Radzi Instytut Roberta Kocha (IRK).", "Instytutu Roberta Kocha"),
+        ("Ma Central Provident Fund (CPF).", "Central Provident Fund"),
+        ("Badano metajodobenzyloguanidyną (MIBG).", "metajodobenzyloguanidyny"),
+        ("Oznaczono stężenie alfa-fetoproteiny (AFP).", "alfa-fetoproteiny"),
+        ("Pisze New York Times (NYT).", "New York Times"),
         ("Ma Vertical Launch System (VLS).", "Vertical Launch System"),
     ],
 )
@@ -364,6 +368,11 @@ def test_a_foreign_name_is_not_inflected():
         "Sądził go Piłat (Pilatus).",
         "Auta Bayerische Motoren Werke i (BMW i) są drogie.",
         "Ustawa o działalności ubezpieczeniowej (Dz.U. z 2003 r. Nr 124).",
+        "Kategorie uprawnień określa rozporządzenie (UE) nr 36/2010.",
+        "Stwierdzono przedłużenie czasu protrombinowego (PT).",
+        "Rozpoznano chłoniaka Hodgkina (Hodgkin lymphoma).",
+        "Stało się to w Opolu (woj. opolskie).",
+        "Podała to we wtorek Światowa Agencja Antydopingowa (WADA).",
         "Router Mesh AX3000 (M30) działa.",
     ],
 )
