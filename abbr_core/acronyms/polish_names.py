@@ -57,18 +57,18 @@ def _is_foreign(long: str) -> bool:
         return True  # `Vertical Launch System`
     if len(words) > 2 and all(r.is_name for word in words for r in readings_of(word)):
         return True  # `New York Times`
-    opens_as_plural = any(":pl:gen:" in r.tag for word in words[:1] for r in readings_of(word))
-    if (
-        opens_as_plural
-        and words[0][-1] not in "iy"
-        and long.isascii()
-        and not all(map(_is_native, words))
-    ):
+    if words and _is_bare_plural(words[0]) and long.isascii() and not all(map(_is_native, words)):
         return True  # `Central` and `Fast` are genitives by chance
     unknown = [not readings_of(word) and len(inflections(word)) == 1 for word in words]
     return bool(words) and (
         unknown[0] or 2 * sum(unknown) > len(words) or not _FOREIGN_LINKS.isdisjoint(words)
     )
+
+
+def _is_bare_plural(word: str) -> bool:
+    """A genitive plural with no ending, which cannot be a nominative as `Park` can."""
+    is_genitive = any(":pl:gen:" in reading.tag for reading in readings_of(word))
+    return is_genitive and word[-1] not in "iy" and not can_be_subject(word)
 
 
 def nominative(long: str, cases: Cases) -> str:
