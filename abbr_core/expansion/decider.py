@@ -12,7 +12,7 @@ from abbr_core.arrays import Bools, Ints, flags, ranges
 from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.glosses import are_spoken_of
-from abbr_core.expansion.inflector import forms_of, likeliest_forms, refit_own_senses
+from abbr_core.expansion.inflector import likeliest_forms, refit_own_senses, write_senses
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
@@ -160,14 +160,7 @@ class Decider:
             if sense := self._review.settled(shorts[row], telling[row], clinical[row]):
                 senses[row] = sense
         rows, chosen = np.array(list(senses), np.int64), list(senses.values())
-        decisions.set(
-            rows,
-            form=forms_of(decisions, rows, chosen, self.language),
-            lemma=[sense.lemma for sense in chosen],
-            confidence=SETTLED_CONFIDENCE,
-            method="dictionary",
-            evidence=[sense.evidence for sense in chosen],
-        )
+        write_senses(decisions, rows, chosen, SETTLED_CONFIDENCE, self.language)
         return rows
 
     def _veto(self, decisions: Decisions, places: _Places, rows: Ints) -> None:
@@ -197,9 +190,10 @@ class Decider:
                 decisions.method[row], decisions.evidence[row] = "rule", ruled.name
                 decisions.form[row], decisions.lemma[row] = ruled.form, ruled.lemma
                 decisions.confidence[row] *= ruled.form is not None
+                if not (ruled.lemma and self.language.code == "pl"):
+                    continue
                 # `tomografii` does not show which of three cases `badanie` must take.
-                forms = like_forms(form, lemma, ruled.lemma, self.language) if ruled.lemma else []
-                if len(forms) > 1 and self.language.code == "pl":
+                if len(forms := like_forms(form, lemma, ruled.lemma, self.language)) > 1:
                     open_[row] = forms
         if len(rows := np.array(list(open_), np.int64)):
             asked = decisions.mentions.take(rows), decisions.lemma[rows].tolist()

@@ -23,7 +23,25 @@ def _ranker(language: Language) -> Ranker | None:
     return model if isinstance(model, Ranker) else None
 
 
-def forms_of(
+def write_senses(
+    decisions: Decisions,
+    rows: Ints,
+    senses: Sequence[Sense],
+    confidence: Floats | float,
+    language: Language,
+) -> None:
+    """Decides `rows` by these entries of a dictionary or of the lexicon."""
+    decisions.set(
+        rows,
+        form=_forms_of(decisions, rows, senses, language),
+        lemma=[sense.lemma for sense in senses],
+        confidence=confidence,
+        method="dictionary",
+        evidence=[sense.evidence for sense in senses],
+    )
+
+
+def _forms_of(
     decisions: Decisions, rows: Ints, senses: Sequence[Sense], language: Language
 ) -> list[str]:
     """A Polish model that chose the same sense has already fitted it, and knows its idioms."""

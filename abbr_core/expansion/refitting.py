@@ -23,6 +23,7 @@ from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
 from abbr_core.text.mentions import Mentions
+from abbr_core.text.neighbours import places_before
 
 _BEFORE, _AFTER = 9, 4
 _BATCH = 4096
@@ -94,8 +95,7 @@ def _sides(
 ) -> Iterator[tuple[list[str], list[str]]]:
     """The words of the line on each side, nearest first, with mentions as `written` by then."""
     tokens = mentions.tokens
-    left, right = mentions.neighbours(_BEFORE, 0)[:, ::-1], mentions.neighbours(0, _AFTER)
-    left[np.logical_or.accumulate(tokens.opens_line(left + 1), axis=1)] = -1
+    left, right = places_before(mentions, _BEFORE), mentions.neighbours(0, _AFTER)
     right[np.logical_or.accumulate(tokens.opens_line(right), axis=1)] = -1
 
     def side(places: Ints, step: int) -> Iterator[list[str]]:

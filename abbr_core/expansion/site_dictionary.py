@@ -11,7 +11,7 @@ from abbr_core.acronyms.forms import follows_own_word
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of, owners
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.english_doubts import are_doubtful
-from abbr_core.expansion.inflector import context_odds, forms_of
+from abbr_core.expansion.inflector import context_odds, write_senses
 from abbr_core.expansion.listings import Listings
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
@@ -37,7 +37,6 @@ class SiteDictionary:
         model: Model,
     ) -> None:
         self._model, self._language = model, language
-        self._taught = model.shorts
         self.listings = Listings(dictionaries, language)
 
     def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
@@ -50,13 +49,9 @@ class SiteDictionary:
         if not len(rows):
             return
         chosen, confidence = self._choose(decisions, shorts, rows, sure)
+        write_senses(decisions, rows, chosen, confidence, self._language)
         decisions.set(
             rows,
-            form=forms_of(decisions, rows, chosen, self._language),
-            lemma=[sense.lemma for sense in chosen],
-            confidence=confidence,
-            method="dictionary",
-            evidence=[sense.evidence for sense in chosen],
             is_own=[not sense.form for sense in chosen],
             takes_dot=[self._takes_dot(sense) for sense in chosen],
             is_symbol=[sense.short[0].isupper() for sense in chosen],
@@ -111,12 +106,12 @@ class SiteDictionary:
 
     def _doubt_model(self, decisions: Decisions, shorts: list[str], sure: Bools) -> Bools:
         """A model that a site taught takes its letters, words and labels on trust."""
-        rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
         is_polish = self._language.code == "pl"
+        if is_polish and not self._model.shorts:
+            return sure
+        rows = np.flatnonzero(sure & (decisions.method != "dictionary"))
         if is_polish:
-            rows = rows[
-                [self._is_unchecked(shorts[row]) for row in rows.tolist()] if self._taught else []
-            ]
+            rows = rows[[self._is_unchecked(shorts[row]) for row in rows.tolist()]]
         if not len(rows):
             return sure
         mentions, written = decisions.mentions.take(rows), [shorts[row] for row in rows]

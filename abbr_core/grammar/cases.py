@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import product
 
-from abbr_core.languages.morfeusz import NOT_WORDS, Reading, analyse
+from abbr_core.languages.morfeusz import Reading, analyse
+from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_words import PREPOSITIONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
@@ -105,7 +106,7 @@ def can_be_subject(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def readings_of(word: str) -> list[Reading]:
-    return [reading for reading in analyse(word) if reading.part_of_speech not in NOT_WORDS]
+    return word_readings(word)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Floats, Ints
 from abbr_core.models.protocol import Answers, Model
-from abbr_core.models.vote import ask, ballots_of, merge_votes, without_ignorance
+from abbr_core.models.vote import ask, ballots_of, merge_votes, untaught_keys, without_ignorance
 from abbr_core.text.mentions import Mentions
 
 ESCALATE_BELOW = 0.9
@@ -32,13 +33,16 @@ class Cascade:
     def language(self) -> str:
         return self.first.language
 
-    @property
+    @cached_property
     def shorts(self) -> frozenset[str]:
         return self.first.shorts | self.second.shorts
 
+    @cached_property
+    def _untaught(self) -> frozenset[str]:
+        return untaught_keys(self.first, self.shorts)
+
     def answer(self, mentions: Mentions) -> Answers:
-        untaught = self.second.shorts - self.first.shorts
-        first = without_ignorance(self.first.answer(mentions), mentions, untaught)
+        first = without_ignorance(self.first.answer(mentions), mentions, self._untaught)
         unsure = np.flatnonzero(self.sureness(mentions, first) < self.below)
         if not len(unsure):
             return first

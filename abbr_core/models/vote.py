@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -44,14 +45,18 @@ def ask(model: Model, mentions: Mentions, drafts: Sequence[Ballot | None]) -> An
     return model.answer(mentions)
 
 
+def untaught_keys(model: Model, taught_to_any: frozenset[str]) -> frozenset[str]:
+    """The keys of the short forms that only its partners were taught."""
+    return frozenset(map(key_of, taught_to_any - model.shorts))
+
+
 def without_ignorance(answers: Answers, mentions: Mentions, untaught: frozenset[str]) -> Answers:
-    """A model's "not an abbreviation" counts for nothing where only its partners were taught."""
+    """A model's "not an abbreviation" counts for nothing for its `untaught_keys`."""
     if not untaught:
         return answers
-    keys, confidence = {*map(key_of, untaught)}, answers.confidence.copy()
-    rows = np.flatnonzero(answers.leave_alone(mentions))
+    rows, confidence = np.flatnonzero(answers.leave_alone(mentions)), answers.confidence.copy()
     shorts = compose(mentions.short.take(rows)).to_pylist()
-    confidence[rows[[key_of(short) in keys for short in shorts]]] = 0
+    confidence[rows[[key_of(short) in untaught for short in shorts]]] = 0
     return replace(answers, confidence=confidence)
 
 
@@ -76,9 +81,13 @@ class Vote:
     def language(self) -> str:
         return self.members[0].language
 
-    @property
+    @cached_property
     def shorts(self) -> frozenset[str]:
         return frozenset().union(*(member.shorts for member in self.members))
+
+    @cached_property
+    def _untaught(self) -> list[frozenset[str]]:
+        return [untaught_keys(member, self.shorts) for member in self.members]
 
     def answer(self, mentions: Mentions) -> Answers:
         return self.answer_with_drafts(mentions, [None] * len(mentions))
@@ -92,8 +101,8 @@ class Vote:
                 break
             latest = [ballots[m][-1] if ballots[m] else drafts[m] for m in undecided]
             open_ = mentions.take(undecided)
-            untaught = self.shorts - member.shorts
-            answers = without_ignorance(ask(member, open_, latest), open_, untaught)
+            answers = ask(member, open_, latest)
+            answers = without_ignorance(answers, open_, self._untaught[asked - 1])
             rounds.append((answers, undecided))
             for mention, ballot in zip(undecided, ballots_of(answers), strict=True):
                 if ballot:
@@ -105,8 +114,7 @@ class Vote:
 
     def growing(self, mentions: Mentions) -> Iterator[tuple[str, Answers, Answers]]:
         ballots: list[list[Ballot]] = [[] for _ in range(len(mentions))]
-        for member in self.members:
-            untaught = self.shorts - member.shorts
+        for member, untaught in zip(self.members, self._untaught, strict=True):
             answers = without_ignorance(member.answer(mentions), mentions, untaught)
             for cast, ballot in zip(ballots, ballots_of(answers), strict=True):
                 cast += [ballot] if ballot else []
