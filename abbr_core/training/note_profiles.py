@@ -21,6 +21,8 @@ class ProfileBuilder:
     contexts: Contexts
     """One for each training note."""
     sense: Ints
+    defines: Bools
+    """The other notes only spell the sense out: they say nothing of how often it is abbreviated."""
     inventory: Inventory
     names: sparse.csr_array
     name_spelling: Floats
@@ -36,7 +38,7 @@ class ProfileBuilder:
         notes = np.flatnonzero(taught)
         ones = np.ones(len(notes), np.float32)
         members = sparse.csr_array((ones, (self.sense[notes], notes)), shape=shape)[rows]
-        share = members.sum(axis=1) / np.bincount(self.sense)[rows]
+        share = (self._defining(taught) / self._defining(self.defines))[rows]
         words, names = members @ self.contexts.words, self.names[rows]
         return Profiles(
             words=_largest(words - words.multiply(self.own_words[rows]), self.size),
@@ -51,10 +53,10 @@ class ProfileBuilder:
 
     def held_out(self, held: Bools) -> Lessons:
         """The held notes' candidates, against profiles of the other notes."""
-        notes = np.flatnonzero(held)
+        notes = np.flatnonzero(held & self.defines)
         first, count = self._spans[self.sense[notes]].T
         sense, owner = ranges(first, count), owners(count)
-        taught = np.bincount(self.sense[~held], minlength=len(self.inventory))[sense] > 0
+        taught = self._defining(~held)[sense] > 0
         sense, owner = sense[taught], owner[taught]
         asked, counts = np.unique(owner, return_counts=True)
         rows, place = np.unique(sense, return_inverse=True)
@@ -62,6 +64,10 @@ class ProfileBuilder:
         contexts = replace(self.contexts, note=notes[asked], neighbours=neighbours)
         features = self.profiles(~held, rows).features(contexts, Candidates(place, counts))
         return Lessons(features, counts, sense == self.sense[notes[owner]])
+
+    def _defining(self, notes: Bools) -> Ints:
+        """How many of these notes define each sense."""
+        return np.bincount(self.sense[notes & self.defines], minlength=len(self.inventory))
 
     @cached_property
     def _spans(self) -> Ints:

@@ -5,11 +5,12 @@ note whose sense no other note has is an example of "none of them", which teache
 """
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from abbr_core.acronyms import note_ranker
@@ -68,16 +69,21 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     examples = NoteExamples(request, settings.notes_per_sense, settings.rules)
     word_bags, near_bags, phrase_bags, spelling, sources = [], [], [], [], []
     labels: list[tuple[str, str]] = []
-    for batch in examples:
-        mentions = mentions_of(batch)
-        hashes = type_hashes(mentions.tokens, language)
-        word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
-        near_bags.append(neighbour_bags(mentions, hashes))
-        phrase_bags.append(phrase_counts(mentions.tokens, mentions.note, language))
-        spelling.append(britishness(mentions.tokens, mentions.note))
-        labels += zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True)
-        sources.append(hash_strings(batch["source_id"], request.seed))
-    inventory = examples.inventory()
+
+    def read(batches: Iterable[pa.RecordBatch]) -> None:
+        for batch in batches:
+            mentions = mentions_of(batch)
+            hashes = type_hashes(mentions.tokens, language)
+            word_bags.append(note_bags(mentions.tokens, hashes, mentions.note))
+            near_bags.append(neighbour_bags(mentions, hashes))
+            phrase_bags.append(phrase_counts(mentions.tokens, mentions.note, language))
+            spelling.append(britishness(mentions.tokens, mentions.note))
+            labels.extend(zip(batch["short"].to_pylist(), batch["lemma"].to_pylist(), strict=True))
+            sources.append(hash_strings(batch["source_id"], request.seed))
+
+    read(examples)
+    inventory, defining = examples.inventory(), len(labels)
+    read(examples.spelled_out(inventory))
     sense = np.array([inventory.row_of(*label) for label in labels])
     log.info("%d notes' uses of %d senses", len(sense), len(inventory))
 
@@ -102,6 +108,7 @@ def train(request: TrainRequest) -> Mapping[str, Any]:
     builder = ProfileBuilder(
         contexts,
         sense,
+        np.arange(len(sense)) < defining,
         inventory,
         names.over(vocabularies[0]),
         britishness(tokenize(inventory.sense), np.arange(len(inventory))),
