@@ -45,6 +45,7 @@ class Listings:
                 same[0],
                 form=same[0].form if len({sense.form for sense in same}) == 1 else "",
                 frequency=shares[key] / sum(shares.values()),
+                is_attested=any(sense.is_attested for sense in same),
             )
             for key, same in entries.items()
         )

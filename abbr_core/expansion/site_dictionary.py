@@ -92,8 +92,10 @@ class SiteDictionary:
         ]
         weights[picked & is_rare] *= _ODDS_OF_A_PICK
         chances = weights / np.bincount(owner, weights)[owner]
-        chances[self._are_doubtful(mentions.take(owner), [s.lemma for s in senses])] *= _DOUBT
-        settled = picked & ~is_rare
+        unattested = np.array([not sense.is_attested for sense in senses])
+        doubtful = self._are_doubtful(mentions.take(owner), [sense.lemma for sense in senses])
+        chances[doubtful | unattested] *= _DOUBT
+        settled = picked & ~is_rare & ~unattested
         chances[settled] = 1 + decisions.confidence[rows[owner[settled]]]
         best = np.lexsort((-chances, owner))[firsts]
         confidence = np.where(chances[best] > 1, chances[best] - 1, chances[best])

@@ -99,7 +99,8 @@ def _as_spelled(senses: Sequence[Sense], variations: Sequence[str]) -> Iterator[
             for spelling in spellings:
                 share = (counts[spelling] + _UNSEEN_SPELLING) / total
                 frequency = None if sense.frequency is None else sense.frequency * share
-                yield replace(sense, short=spelling, frequency=frequency)
+                is_attested = spelling in counts or not counts
+                yield replace(sense, short=spelling, frequency=frequency, is_attested=is_attested)
 
 
 def _spellings_of(cell: str) -> Counter[str]:

@@ -64,6 +64,8 @@ class Sense:
     """Beside one of these cues, the short form has no other sense."""
     domain: str = ""
     """`clinical` or `general` for a sense that is out of place in the other kind of note."""
+    is_attested: bool = True
+    """False where a dictionary counts spellings, and saw this one for other senses only."""
 
     def needs_in(self, clinical: bool) -> int:
         """`needs`, in a note of that kind; 0 where the sense has no place."""

@@ -14,6 +14,7 @@ _FIELDS = {
     "form": pa.string(),
     "frequency": pa.float64(),
     "evidence": pa.string(),
+    "is_attested": pa.bool_(),
 }
 DICTIONARIES = pa.schema({"dictionary": pa.int32(), **_FIELDS})
 

@@ -5,7 +5,7 @@ import numpy as np
 from abbr_core.arrays import Bools, Ints, is_any, ranges
 from abbr_core.text.cues import are_acronyms, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
+from abbr_core.text.tokens import NUMBER, SYMBOL, WORD, Tokens
 
 _DOT = ord(".")
 _MAY_TOUCH_BEFORE = "([{„“\"'‘«»/,;:–—~<>≤≥=+•"
@@ -22,6 +22,7 @@ def within_words(mentions: Mentions) -> Bools:
     tokens, first, stop = mentions.tokens, mentions.first, mentions.stop
     earlier, last, following, beyond, farther = mentions.neighbours(2, 3).T
     follows_mention = np.isin(first, stop, kind="table") & (tokens.initials(last) == _DOT)
+    follows_mention &= ~(_is_lone_capital(tokens, earlier) & _is_lone_capital(tokens, first))
     follows_number = (tokens.kinds(last) == NUMBER) | is_any(tokens.initials(last), "½¼¾")
     follows_number |= (tokens.initials(last) == _DOT) & (tokens.kinds(earlier) == NUMBER)
     after_bullet = is_any(tokens.initials(last), "-*") & ~tokens.glued[last]
@@ -46,6 +47,12 @@ def within_words(mentions: Mentions) -> Bools:
     runs_on = tokens.glued[stop] & ((dotless & carries_on) | is_half)
     inside: Bools = joined | is_closing_tag | runs_on
     return inside
+
+
+def _is_lone_capital(tokens: Tokens, places: Ints) -> Bools:
+    """Two of them with a dot between belong together: `P.R.N.` holds no `R.N.`."""
+    lone: Bools = is_capitalised(tokens, places) & (tokens.end[places] - tokens.start[places] == 1)
+    return lone
 
 
 def within_addresses(mentions: Mentions) -> Bools:

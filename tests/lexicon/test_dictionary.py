@@ -117,6 +117,26 @@ def test_a_spelling_seen_twice_does_not_settle_its_sense(saved):
     assert row["expanded_text"] == "The patient had a ct scan."
 
 
+def test_a_sure_model_does_not_pick_a_sense_that_never_has_the_spelling(saved):
+    class Patient:
+        name, language, shorts = "patient", "en", frozenset()
+
+        def answer(self, mentions):
+            guesses = ["patient"] * len(mentions)
+            return Answers.of_model(self.name, guesses, guesses, [0.99] * len(mentions))
+
+    senses = read_dictionary(saved(COUNTED.replace("0.9", "9")))
+    tokens = tokenize(["The pt has a long PT today"])
+    decisions = Decider(Patient(), [senses], Rules(), 0.9).decide(tokens, np.zeros(1, bool))
+    assert decisions.mentions.short.filter(decisions.confidence >= 0.9).to_pylist() == ["pt"]
+
+
+def test_the_end_of_a_dotted_acronym_is_no_entry(saved):
+    expander = Expander.load("en", dictionary=saved("short,lemma\nP.,pulse\nR.N.,nurse\n"))
+    (row,) = expander.expand(["The R.N. gave P.R.N. doses"])
+    assert row["expanded_text"] == "The nurse gave P.R.N. doses"
+
+
 def test_a_sure_model_does_not_make_abbreviations_of_letters_and_words(saved):
     class Credulous:
         name, language, shorts = "credulous", "en", frozenset({"A", "BE", "met", "SOB"})
