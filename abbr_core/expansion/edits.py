@@ -11,7 +11,7 @@ from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.protocol import Language
 from abbr_core.text.cues import OPENING_MARKS, is_capitalised
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.sentence_ends import ends_sentence
+from abbr_core.text.sentence_ends import close_asides, ends_sentence
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
 _DOT = ord(".")
@@ -38,8 +38,8 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     goes_on = (tokens.kinds(following) == WORD) & ~is_capitalised(tokens, following)
     goes_on &= ~tokens.opens_line(following)
     takes_dot = decisions.takes_dot & (goes_on | ~decisions.is_dotless)
-    before_comma = is_any(tokens.initials(following), ",;")
-    takes_dot |= before_comma & (decisions.takes_dot | decisions.is_dotless)
+    is_inner = is_any(tokens.initials(following), ",;") | close_asides(found)
+    takes_dot |= is_inner & (decisions.takes_dot | decisions.is_dotless)
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)
     after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER

@@ -255,6 +255,11 @@ def _may_be_symbol(place: _Place, language: Language) -> bool:
     return place.short.istitle() and place.last.islower()
 
 
+def _may_be_italian(place: _Place, language: Language) -> bool:
+    """`Pompeje (wł. Pompei)`"""
+    return place.short == "wł." and place.following[:1].isupper()
+
+
 def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
     """`tzw. lex Tusk` and `tzw. adblocki`: an unknown word shows no gender, number or case."""
     if place.following.isdigit():
@@ -282,6 +287,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_noon, "połowa", "it may be noon"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
+    (_may_be_italian, "właściwie", "it may be Italian"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

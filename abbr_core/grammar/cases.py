@@ -7,7 +7,7 @@ from itertools import product
 
 from abbr_core.languages.morfeusz import Reading, analyse
 from abbr_core.languages.polish import word_readings
-from abbr_core.languages.polish_words import PREPOSITIONS, TIME_NOUNS
+from abbr_core.languages.polish_words import PHRASAL_PREPOSITIONS, PREPOSITIONS, TIME_NOUNS, WITH
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 
@@ -51,8 +51,8 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
     if previous in ("w", "we") and language.lemma(earlier) in _AIM_INTO:
         return _OPEN  # `inwestycje w OZE`, but `inwestycje w UE`
     if previous in PREPOSITIONS:
-        agreed = previous in ("z", "ze") and earlier in ("zgodnie", "wraz", "razem", "wspólnie")
-        return {"inst": 1.0} if agreed else PREPOSITIONS[previous]
+        agreed = re.fullmatch(PHRASAL_PREPOSITIONS[WITH], f"{earlier} {previous}")
+        return PREPOSITIONS[WITH if agreed else previous]
     if previous in _LIST_MARKS and (after.isdigit() or after in ("=", "<", ">")):
         return _SUBJECT  # a result: `…, CRP 23 mg/l`
     verb_next = after.islower() and language.part_of_speech(after) in _VERBS

@@ -3,9 +3,10 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, is_any
+from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.grammar.governors import governors_of, token_before
 from abbr_core.grammar.numerals import look_up, numerals_of
+from abbr_core.languages.polish_words import MONTHS, PHRASAL_PREPOSITIONS
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import nominative_tags
 from abbr_core.text.cues import is_among, is_capitalised, tokens_among
@@ -15,10 +16,9 @@ from abbr_core.text.tokens import WORD, Tokens
 _RANGE_REACH, _NEGATION_REACH = 6, 3
 _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
-_MONTHS = frozenset(
-    """stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada
-    grudnia""".split()  # noqa: SIM905
-)
+_OF_TWO_CASES, _CLAUSE_OPENERS = frozenset({"o", "z", "ze"}), frozenset({"a", "ale", "iż", "że"})
+_BEFORE_FREE_YEARS = frozenset({"będzie", "był", "cały", "jest", "miniony", "nowy", "przyszły"})
+_FINITE = ("bedzie", "fin", "praet", "winien")
 
 
 def government_of(
@@ -32,7 +32,7 @@ def government_of(
     is_dotted = tokens.initials(governor + 1) == ord(".")
     is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
     governs = is_among(words, language.prepositions) & (is_abbreviation | ~is_dotted)
-    numerals[is_among(words, _MONTHS)] |= Numeral.DATED
+    numerals[is_among(words, MONTHS)] |= Numeral.DATED
 
     # Looking a word up is slow, and only matters where the number leaves the case open.
     is_open = (numerals & (Numeral.ONE | Numeral.FEW) != 0) | (numerals == Numeral.NUMBERED)
@@ -56,7 +56,37 @@ def government_of(
     numerals[dealt[_lead_to_doses(tokens, governor[dealt], language)]] |= Numeral.TIMED
     rows = np.flatnonzero(governs & (numerals == Numeral.NUMBERED))
     numerals[rows[_open_ranges(mentions.take(rows))]] |= Numeral.RANGED
-    return numerals.tolist(), pc.if_else(governs, words, "").to_pylist()
+    rows = np.flatnonzero(~governs & (numerals & (Numeral.LARGE | Numeral.DATED) == Numeral.LARGE))
+    numerals[rows[_are_free_years(mentions.take(rows), language)]] |= Numeral.SUBJECT
+    return numerals.tolist(), _prepositions(tokens, np.where(governs, governor, -1))
+
+
+def _prepositions(tokens: Tokens, places: Ints) -> list[str]:
+    words = pc.utf8_lower(tokens.spellings(places))
+    rows = np.flatnonzero(is_among(words, _OF_TWO_CASES))
+    earlier = pc.utf8_lower(tokens.spellings(token_before(tokens, places[rows])))
+    pairs = pc.binary_join_element_wise(earlier, words.take(rows), " ")
+    prepositions: list[str] = words.to_pylist()
+    for phrase, pattern in PHRASAL_PREPOSITIONS.items():
+        for row in rows[flags(pc.match_substring_regex(pairs, f"^{pattern}$"))].tolist():
+            prepositions[row] = phrase
+    return prepositions
+
+
+def _are_free_years(mentions: Mentions, language: Language) -> Bools:
+    tokens = mentions.tokens
+    earlier, before, year, following = mentions.neighbours(3, 1).T
+    is_year = tokens.initials(mentions.first) == ord("r")
+    is_year &= tokens.end[year] - tokens.start[year] == 4
+    # The dot of `I kw. 2023 r.` ends nothing.
+    is_word = (tokens.kinds(earlier) == WORD) & (tokens.end[earlier] - tokens.start[earlier] > 4)
+    opens = is_any(tokens.initials(before), "!?:") | tokens_among(tokens, before, _CLAUSE_OPENERS)
+    opens |= (before < 0) | (is_word & (tokens.initials(before) == ord(".")))
+    rows = np.flatnonzero(is_year & opens)
+    words = tokens.spellings(following[rows]).to_pylist()
+    opens[rows] = [word.islower() and language.part_of_speech(word) in _FINITE for word in words]
+    free: Bools = is_year & (opens | tokens_among(tokens, before, _BEFORE_FREE_YEARS))
+    return free
 
 
 def _cases_governed(tokens: Tokens, places: Ints, language: Language) -> Ints:

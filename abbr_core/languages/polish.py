@@ -44,8 +44,9 @@ class Polish:
     numerals, determiners, sequels = NUMERALS, DETERMINERS, SEQUELS
     number_words = frozenset(NUMERALS)
     approximators = frozenset(
-        """aż blisko jedynie maksymalnie minimum najmniej najwyżej nawet niemal niespełna ok około
-        ponad prawie przeszło przynajmniej średnio tylko więcej zaledwie < > ≤ ≥ ~""".split()  # noqa: SIM905
+        """aż blisko dokładnie jedynie maksymalnie minimum najmniej najwyżej nawet niemal niespełna
+        ok około ponad prawie przeszło przynajmniej średnio tylko więcej zaledwie
+        < > ≤ ≥ ~""".split()  # noqa: SIM905
     )
 
     @cached_property
@@ -167,7 +168,7 @@ def word_readings(word: str) -> list[Reading]:
 
 def plausibility(reading: Reading, word: str) -> float:
     """How readily a word is read this way, before any counts."""
-    rare_form = reading.part_of_speech in ("impt", "depr") or ":voc:" in reading.tag
+    rare_form = reading.part_of_speech in ("impt", "depr", "adjp") or ":voc:" in reading.tag
     name_in_lower_case = reading.lemma[:1].isupper() and word[0].islower()
     weight = 0.05 ** (reading.is_marked + rare_form + 2 * name_in_lower_case)
     weight *= (0.3 if ":pl:" in reading.tag else 1) * (0.1 if ":dat:" in reading.tag else 1)

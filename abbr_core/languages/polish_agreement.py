@@ -42,6 +42,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return tags
     if lemma == "rok" and Numeral.DATED | Numeral.LARGE in numeral:
         return (":sg:gen",)  # `5 maja 2020 r.`
+    if lemma == "rok" and Numeral.SUBJECT in numeral:
+        return (":sg:nom",)
     if lemma == "złoty" and Numeral.FRACTION in numeral:
         return ("subst:sg:gen",)  # as an adjective it has other genders too
     is_governed = preposition or Numeral.DEPENDENT in numeral

@@ -28,8 +28,8 @@ NUMERALS: Mapping[str, Numeral] = {
 }
 
 # Other adjectives more often belong to the noun before them: `środków własnych 2 mln zł`.
-_STEMS = """cał dalsz dodatkow kolejn minion najbliższ następn niecał niepełn ostatni pełn pierwsz
-    poprzedni t"""
+_STEMS = """cał dalsz długi dodatkow kolejn minion najbliższ następn niecał niepełn ostatni pełn
+    pierwsz poprzedni t ubiegł"""
 DETERMINERS: Mapping[str, Numeral] = {
     (stem + ending).replace("iych", "ich"): case
     for stem in _STEMS.split()

@@ -3,6 +3,12 @@
 import re
 from collections.abc import Mapping
 
+WITH, ABOUT = "wraz z", "mowa o"
+PHRASAL_PREPOSITIONS = {
+    WITH: "(porównaniu|razem|wraz|wspólnie|zestawieniu|zgodnie|związku) ze?",
+    ABOUT: r"(dane|danych|doniesieni|donos|(po)?inform|mowa|mówi|wspomin|wspomni)\pL* o",
+}
+"""For each, the pairs of words that govern as it does."""
 PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
     word: cases
     for words, cases in [
@@ -19,13 +25,20 @@ PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
         ("z ze", {"gen": 0.5, "inst": 0.5}),
     ]
     for word in words.split()
-}
+} | {WITH: {"inst": 1.0}, ABOUT: {"loc": 1.0}}
 """The cases that each governs, and how often it governs each before a name."""
 # A noun of time belongs to the verb, not to what comes after it: `podał we wtorek GUS`.
 TIME_NOUNS = frozenset(
     """poniedziałek wtorek środa czwartek piątek sobota niedziela styczeń luty marzec kwiecień maj
     czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
     raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
+)
+SEASONS = frozenset(
+    {"jesień", "koniec", "lato", "noc", "początek", "połowa", "przełom", "wiosna", "zima"}
+)
+MONTHS = frozenset(
+    """stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada
+    grudnia""".split()  # noqa: SIM905
 )
 GENITIVE_VERBS = frozenset(
     """brakować chcieć domagać dotrzymać dotyczyć oczekiwać pilnować poszukiwać potrzebować
@@ -46,8 +59,8 @@ ACCUSATIVE_VERBS = frozenset(
     zażywać""".split()  # noqa: SIM905
 )
 OF_MEASURE = frozenset(
-    """ciągu dawce dawką długości głębokości grubości ilości objętości odległości prędkością
-    przeciągu szerokości średnicy terminie trakcie upływie wielkości wymiarze
+    """ciągu czasie dawce dawką długości głębokości grubości ilości objętości odległości okresie
+    prędkością przeciągu szerokości średnicy terminie trakcie upływie wielkości wymiarze
     wysokości""".split()  # noqa: SIM905
 )
 WORTH = frozenset({"wart", "warta", "warte", "warty"})

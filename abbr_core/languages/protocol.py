@@ -59,6 +59,8 @@ class Numeral(IntFlag):
     """The number shows another case: `dwóch`, `ostatnich 12`."""
     ROUND = auto()
     """It is a multiple of fifty."""
+    SUBJECT = auto()
+    """It is a year that nothing governs, as in `2023 r. był` and `cały 2023 r.`."""
 
 
 class Language(Hashable, Protocol):

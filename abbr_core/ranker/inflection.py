@@ -31,6 +31,8 @@ from abbr_core.text.cues import follow_any
 from abbr_core.text.mentions import Mentions
 
 _FEW_READINGS = 2
+_ACTING = "pełniący obowiązki"
+"""The title after it is a genitive, whatever its own case."""
 _LEADING_CUES = Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE
 
 
@@ -158,6 +160,7 @@ class Inflector:
         is_title = np.fromiter(map(self.paradigms.is_title, lemmas), bool) & ~is_fixed
         touches = np.append(False, pieces.first[1:] == pieces.stop[:-1])
         touches &= ~pieces.tokens.opens_line(pieces.first)
+        touches[1:] &= np.array([lemma != _ACTING for lemma in lemmas[:-1]], bool)
         in_run = is_title | (is_fixed & touches & np.append(False, is_title[:-1]))
         begins = ~(touches & in_run & np.append(False, in_run[:-1]))
         run, firsts = np.cumsum(begins) - 1, np.flatnonzero(begins)

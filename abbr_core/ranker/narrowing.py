@@ -92,6 +92,8 @@ def _agrees_with(
         return frozenset(f"adj:sg:{case}:n" for case in cases if case != "nom")
     if lemma == "święty" and _is_holy(leftwards[0], head, language):
         return agreement_tags(leftwards[0].lower(), language)
+    if "".join(reversed(leftwards[:4])).lower() == "p.o." and _is_personal_title(lemma, language):
+        return frozenset({"subst:sg:gen:m1"})
     if lemma in TITLE_ADJECTIVES:
         return _as_a_woman(head, bool(second), language)
     # `p.` is also how a man is addressed, which his surname does not show.

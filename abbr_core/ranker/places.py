@@ -38,6 +38,7 @@ def inflect_places(
             cases = _cases_after(leftwards, language) if "nom" in own else set()
         # An adjective for a name has already shown the network the case.
         is_named = any(tag.startswith("adj") for tag in language.tags(name.lower()))
+        is_named &= not (lemmas[at] == "gmina" and name.istitle())  # `gminy Biała Podlaska`
         if cases and own and not (own & cases or is_named):
             forms[at] = _singular(lemmas[at], cases, language)
 

@@ -37,7 +37,7 @@ def opens_sentence(gap: Gap, language: Language) -> bool:
     if not after.isalpha() and lexicon_of(language).spelt(word):
         return False  # `z 2001 r. Nr 12`
     is_listed = before[-1] in (",", ";") and "(" in line and ")" not in line
-    if before[-1] in ("(", "[") or is_listed:
+    if before[-1] in ("(", "[") or (is_listed and traits.is_noun_like):
         return False  # `(fr. La Marseillaise)`
     if not traits.is_noun_like:
         return not (may_lead and len(word) == 1 and after in (".", ","))

@@ -47,6 +47,13 @@ Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
 Stało się to w 2020 r. Potem było gorzej. | Stało się to w 2020 roku. Potem było gorzej.
 W 2020 r. Sejm uchwalił ustawę. | W 2020 roku Sejm uchwalił ustawę.
+Za nami cały 2023 r. | Za nami cały 2023 rok.
+Wiemy, że 2024 r. będzie trudny. | Wiemy, że 2024 rok będzie trudny.
+Zysk w I kw. 2023 r. wzrósł. | Zysk w I kwartale 2023 roku wzrósł.
+Spadek w porównaniu z 2021 r. jest duży. | Spadek w porównaniu z 2021 rokiem jest duży.
+Mowa o ponad 20 mld zł. | Mowa o ponad 20 miliardach złotych.
+Mówi to p.o. dyr. szpitala. | Mówi to pełniący obowiązki dyrektora szpitala.
+To obszar gm. Zielona Góra. | To obszar gminy Zielona Góra.
 Wyjechało 5 tys. Polaków. | Wyjechało 5 tysięcy Polaków.
 Deficyt to 5 proc. PKB. | Deficyt to 5 procent PKB.
 Np. tak mówi prof. Jan Nowak. | Na przykład tak mówi profesor Jan Nowak.
