@@ -13,6 +13,7 @@ from abbr_core.expansion.decisions import Decisions, objects
 from abbr_core.expansion.finder import Finder
 from abbr_core.expansion.glosses import are_spoken_of
 from abbr_core.expansion.inflector import likeliest_forms, refit_own_senses, write_senses
+from abbr_core.expansion.lookalikes import lookalikes
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
@@ -114,6 +115,8 @@ class Decider:
         decisions.set(kept, form=None, lemma=None, confidence=0, method="unresolved", evidence=None)
         dropped = [row for row in kept if not self._review.is_no_word(places[0][row])]
         decisions = decisions.take(np.delete(np.arange(len(rows)), dropped))
+        for doubtful, reason in lookalikes(decisions, self.language):
+            decisions.set(doubtful, confidence=0, evidence=reason)
         if self.language.code == "pl":
             for doubtful, reason in objections(decisions, self.language):
                 decisions.set(doubtful, confidence=0, evidence=reason)

@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, flags, is_any
+from abbr_core.arrays import Ints
 from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.polish_wider_doubts import MEASURE, WIDER_DOUBTS
 from abbr_core.grammar.governors import before_numbers
 from abbr_core.grammar.persons import GENDERED_SURNAME, persons_of
 from abbr_core.languages.polish import word_readings
-from abbr_core.languages.polish_words import LIFE_DATES, PREPOSITIONS, TIME_NOUNS
+from abbr_core.languages.polish_words import LIFE_DATES, PREPOSITIONS, SEASONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
-from abbr_core.languages.word_classes import is_noun
+from abbr_core.languages.word_classes import is_noun, is_personal_noun
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.mentions import Mentions
 
-_SPANS = "miesiąc|tydzień|godzina|minuta"
-_MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|procent|tona|" + _SPANS
 _PARTICIPLE = re.compile(r"ąc(a|ą|e|ego|ej|emu|y|ych|ym|ymi)$")
 _DESCRIBED = frozenset(
     """egzamin informacja konsultacja kontakt nr porada praca rejestracja rozmowa studia studio
@@ -34,16 +32,11 @@ _FINDINGS = frozenset(
 _NUMBERED_PARTS = frozenset(
     {"kości", "kręgu", "międzyżebrza", "palca", "przestrzeni", "segmentu", "zęba", "żebra"}
 )
+_PAST = SEASONS | {"dekada", "doba", "kadencja", "sezon", "stulecie", "weekend", "wiek"}
+_IN_TITLES = ("emeryt", "habilit", "honor", "nadzwycz", "tytularn", "wizytuj", "zwycz")
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
 _IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
-_TOPICS = {
-    "kodeks .*": r"\bart|§|kodeks|przepis|sąd",
-    "punkt (bazowy|procentowy)": r"%|proc|st[oó]p|marż|bank|inflac|sondaż|(\bo \S|\d,)\S* p[pb]\b",
-}
-"""For each pattern of lemmas, the words of which its note has some."""
-_OFF_TOPIC = "the note is on another subject"
-_TESTIMONY, _TESTIMONY_REACH = r"\bzezna|przesłucha", 60
 _TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
 _REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
 _PRINCELY_HOUSES = re.compile(
@@ -82,7 +75,7 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
         if len(rows := rows_of(pattern)):
             places = _places(decisions.mentions.take(rows))
             yield rows[[doubt(place, language) for place in places]], reason
-    for doubt_all, pattern, reason in _WIDER_DOUBTS:
+    for doubt_all, pattern, reason in WIDER_DOUBTS:
         if len(rows := rows_of(pattern)):
             yield rows[doubt_all(decisions.mentions.take(rows))], reason
     if len(rows := rows_of("|".join(LIFE_DATES))):
@@ -93,28 +86,6 @@ def objections(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
 @cache
 def _matcher(pattern: str) -> Callable[[str], bool]:
     return lru_cache(maxsize=1 << 12)(lambda lemma: bool(re.fullmatch(pattern, lemma)))
-
-
-def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
-    """Two or three letters after a number are a unit of every trade: `8 kpc`, `300 pb`, `5 pp.`."""
-    notes, which = np.unique(mentions.note, return_inverse=True)
-    on_topic = pc.match_substring_regex(mentions.tokens.notes.take(notes), topic, ignore_case=True)
-    is_bare = pc.match_substring_regex(mentions.short, r"^[^.\s]{2,3}\.?$")
-    return flags(is_bare) & before_numbers(mentions)[1] & ~flags(on_topic)[which]
-
-
-def _follow_markup(mentions: Mentions) -> Bools:
-    """In `5&nbsp;zł` and `<b>2</b> kg`, the form would not agree with the number."""
-    tokens, last = mentions.tokens, mentions.neighbours(1, 0)[:, 0]
-    ends_entity = (tokens.initials(last) == ord(";")) & tokens.glued[mentions.first]
-    follow: Bools = ends_entity | is_any(tokens.initials(last), ">*")
-    return follow
-
-
-def _are_in_testimony(mentions: Mentions) -> Bools:
-    """`Św. Anna Lis zeznała`"""
-    around = pc.binary_join_element_wise(*mentions.contexts(_TESTIMONY_REACH), " ")
-    return flags(pc.match_substring_regex(around, _TESTIMONY, ignore_case=True))
 
 
 def _places(mentions: Mentions) -> Iterator[_Place]:
@@ -159,7 +130,7 @@ def _may_be_size(place: _Place, language: Language) -> bool:
 
 def _may_be_region(place: _Place, language: Language) -> bool:
     """`w ok. 5 żebra` is near the fifth rib; about five would be `żeber`."""
-    return place.last.lower() in PREPOSITIONS and place.beyond in _NUMBERED_PARTS
+    return place.beyond in _NUMBERED_PARTS
 
 
 def _describes_last(place: _Place, language: Language) -> bool:
@@ -181,7 +152,7 @@ def _names_nothing(place: _Place, language: Language) -> bool:
     leads_to_name = place.beyond in (".", "-") or place.beyond[:1].isupper()
     if place.following.isalnum() and not (place.following[0].isupper() or leads_to_name):
         return True
-    return language.part_of_speech(place.last) in (*_FINITE, "imps", "impt", "inf", "part")
+    return language.part_of_speech(place.last) in (*_FINITE, "adv", "imps", "impt", "inf", "part")
 
 
 def _may_be_hive(place: _Place, language: Language) -> bool:
@@ -225,10 +196,44 @@ def _may_be_room(place: _Place, language: Language) -> bool:
 
 
 def _may_be_road(place: _Place, language: Language) -> bool:
-    """`dr. krajowa`"""
+    """`dr. krajowa` and `dr. oddechowe`"""
+    return place.short.endswith(".") and _precedes_adjective(place, language)
+
+
+def _may_be_professional(place: _Place, language: Language) -> bool:
+    """`prof. sprzęt` and `prof. aluminiowy`"""
+    is_thing = bool(_cases_of_head(place.following, language))
+    is_thing = is_thing and not is_personal_noun(language.lemma(place.following), language)
+    return is_thing or _precedes_adjective(place, language)
+
+
+def _precedes_adjective(place: _Place, language: Language) -> bool:
+    """One that is no part of a scholar's title."""
     tags = language.tags(place.following) if place.following.islower() else ()
-    is_described = bool(tags) and all(t.startswith("adj") and t.endswith(":f") for t in tags)
-    return place.short.endswith(".") and is_described
+    is_adjective = bool(tags) and all(tag.startswith("adj") for tag in tags)
+    return is_adjective and not place.following.startswith(_IN_TITLES)
+
+
+def _may_be_fibrosis(place: _Place, language: Language) -> bool:
+    """`W TK zwł. płuc`: as `zwłaszcza`, it follows a mark or a conjunction."""
+    return place.last.isalpha() and place.last not in language.function_words
+
+
+def _may_be_defect(place: _Place, language: Language) -> bool:
+    """`ub. przegrody` is an `ubytek`: only a time is past."""
+    lemma = language.lemma(place.following)
+    return is_noun(place.following, language) and not (lemma in TIME_NOUNS or lemma in _PAST)
+
+
+def _may_be_thighs(place: _Place, language: Language) -> bool:
+    """Beats are counted by the minute."""
+    return place.following not in ("/", "na")
+
+
+def _may_be_fracture(place: _Place, language: Language) -> bool:
+    """`po zł. kości udowej` and `guz zł. piersi`: money has a number, and seldom a dot."""
+    is_counted = place.last.isdigit() or place.last == "." or place.last in language.number_words
+    return place.short.endswith(".") and place.following.islower() and not is_counted
 
 
 def _may_be_prince(place: _Place, language: Language) -> bool:
@@ -260,6 +265,13 @@ def _may_be_italian(place: _Place, language: Language) -> bool:
     return place.short == "wł." and place.following[:1].isupper()
 
 
+def _may_be_lord(place: _Place, language: Language) -> bool:
+    """`jw. pan starosta` is `jaśnie wielmożny`."""
+    lemma = language.lemma(place.following)
+    is_person = lemma == "pani" or language.is_first_name(place.following)
+    return is_person or (place.following.islower() and is_personal_noun(lemma, language))
+
+
 def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
     """`tzw. lex Tusk` and `tzw. adblocki`: an unknown word shows no gender, number or case."""
     if place.following.isdigit():
@@ -269,7 +281,7 @@ def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
 
 
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
-    (_is_adjective, _MEASURE, "a measure that may serve as an adjective"),
+    (_is_adjective, MEASURE, "a measure that may serve as an adjective"),
     (_may_be_size, "centymetr|milimetr", "a measure that may serve as an adjective"),
     (_may_be_region, "około", "it may be a region of the body"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
@@ -283,18 +295,17 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_rank, "sztuka", "it may be part of a rank"),
     (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
     (_may_be_road, "doktor", "it may be a road"),
+    (_may_be_professional, "profesor", "it may be an adjective or a profile"),
+    (_may_be_fibrosis, "zwłaszcza", "it may be a noun"),
+    (_may_be_defect, "ubiegły", "it may be a noun"),
+    (_may_be_thighs, "uderzenie", "it may be an ordinary word"),
+    (_may_be_fracture, "złoty", "it may be a fracture or a tumour"),
     (_may_be_prince, "ksiądz", "it may be a prince"),
     (_may_be_noon, "połowa", "it may be noon"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
+    (_may_be_lord, "jak wyżej", "it may be a title"),
     (_may_be_italian, "właściwie", "it may be Italian"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""
-
-_WIDER_DOUBTS: list[tuple[Callable[[Mentions], Bools], str, str]] = [
-    *((partial(_are_off_topic, topic=t), pattern, _OFF_TOPIC) for pattern, t in _TOPICS.items()),
-    (_follow_markup, f"{_MEASURE}|złoty|milion|miliard", "markup may hide its number"),
-    (_are_in_testimony, "święty", "it may be a witness"),
-]
-"""The same, for tests that need more than a `_Place` holds, and take all mentions at once."""

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import flags
 from abbr_core.expansion.decisions import Decisions
+from abbr_core.languages.polish_words import MONTHS
 
 _CONFIDENCE, _REACH = 0.95, 48
 _EVIDENCE = "a set pattern"
@@ -19,6 +20,11 @@ _AMOUNT = r"(^|[\s(\[•/x×–])([1-9]\d*|0)([,.]\d+)?\s$"
 # Feeds cut a text in the middle of a word, and `do 12 l…` were years.
 _GOES_ON = r"^\s*[\pL)\],;/•]"
 _PATIENT = r"(?i:pacjent|chor[aeyą]|kobie[tc]|mężczy[zź]n|chłop|dziewcz|dzieck)\pL*,? \(?$"
+_PART_OF_A_YEAR = (
+    "(styczni|marc|kwietni|maj|czerwc|lipc|sierpni|wrześni|październik|grudni)u|lutym|listopadzie"
+    r"|(końc|kon|kwarta|początk|połow|półrocz)\pL+|kw\."
+)
+_MENTIONED = r"(badani|chor|dolegliwoś|lecz|lek|objaw|pacjen|powod|przyczyn|schorze|zmian)"
 _INSTITUTION = r"(Szpital|Klini[kc]|Instytu|Centrum|Uniwersyte|Fundacj)\pL*( \p{Lu}\pL+)* $"
 
 
@@ -48,6 +54,14 @@ _PATTERNS = [
         "im.", "imię", _INSTITUTION, r"^ (\p{Lu}\p{Ll}|\p{Lu}\.|św\.|prof\.|dr)", 0, leads=True
     ),
     _Pattern("dol.", "dolar", r"(mln|mld|tys\.) $", "", 0),
+    _Pattern("m", "metr", r"(^|[\s(])([5-9]\d|[1-9]\d{2,3}|\d,\d\d) $", r"^([\s.,;)]|$)", 0),
+    _Pattern("kg", "kilogram", r"\b(na|w) $", "", 0),
+    _Pattern("br.", "bieżący rok", rf"(?i:{'|'.join(sorted(MONTHS))}|{_PART_OF_A_YEAR}) $", "", 0),
+    _Pattern("ww.", "wyżej wymieniony", "", rf"^ ({_MENTIONED})", 0),
+    _Pattern("odl.", "odległość", r"\b[Wwz] $", r"^ ?\d", 0),
+    _Pattern("poz.", "pozycja", r"(Nr\s\d+,?|\d\sr\.,?|Dz\.\s?U\.)\s$", r"^\s?\d", 0),
+    _Pattern("kl.", "klasa", "", r"^ (I{1,3}|IV)\b", 0, leads=True),
+    _Pattern("sygn.", "sygnatura", "", r"^ (akt|[IVX]+ )", 0, leads=True),
 ]
 
 

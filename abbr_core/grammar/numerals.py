@@ -30,6 +30,12 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     mark = tokens.initials(second)
     is_fraction = is_tail & ((mark == ord(",")) | ((mark == ord(".")) & (length != 3)))
     is_fraction &= (length != 2) | (units > 0) | (tokens.initials(last) != _ZERO)  # `5,00 zł`
+    is_quarter = is_tail & (mark == ord("/")) & (length == 1) & (units <= 4)  # `1/2`, `3/4`
+    is_fraction |= (
+        is_quarter
+        & (tokens.end[third] - tokens.start[third] == 1)
+        & (tokens.finals(third) - _ZERO < units)
+    )
     dotted = (tokens.initials(last) == ord(".")) & tokens.glued[last]
     word = tokens.spellings(np.where(dotted, second, last))
     after_slash = tokens.initials(last) == ord("/")

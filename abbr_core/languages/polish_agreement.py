@@ -49,6 +49,8 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
     is_governed = preposition or Numeral.DEPENDENT in numeral
     if lemma in _PROVISIONS and Numeral.HEADING in numeral and not is_governed:
         return (":sg:nom",)
+    if lemma == "strona" and Numeral.NUMBERED in numeral and after_number:
+        return (":sg:nom",)  # `zad. 5 str. 12`
     if lemma.startswith("kodeks ") and after_number:
         return (":sg:gen",)  # `art. 5 k.p.c.`
     is_amount = Numeral.PER in numeral or (after_number and preposition)  # `po 1 godz. 20 min`

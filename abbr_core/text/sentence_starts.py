@@ -7,9 +7,9 @@ from typing import NamedTuple
 from abbr_core.languages.polish_words import MONTHS
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_personal_noun, nominative_tags
-from abbr_core.lexicon.index import lexicon_of
 from abbr_core.text.clauses import Clause, clause_before, is_verb, verb_follows
 
+_IN_CITATIONS = frozenset({"Dz", "Nr", "Poz"})
 _YEAR_OR_CENTURY = re.compile(r"\d{4}|[IVX]{2,5}")
 
 
@@ -34,7 +34,7 @@ def opens_sentence(gap: Gap, language: Language) -> bool:
     if word.isdigit():
         return _number_opens(gap, language)
     traits = traits_of(word, language)
-    if not after.isalpha() and lexicon_of(language).spelt(word):
+    if word in _IN_CITATIONS and not after.isalpha():
         return False  # `z 2001 r. Nr 12`
     is_listed = before[-1] in (",", ";") and "(" in line and ")" not in line
     if before[-1] in ("(", "[") or (is_listed and traits.is_noun_like):

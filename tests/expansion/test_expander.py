@@ -47,6 +47,8 @@ Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
 Stało się to w 2020 r. Potem było gorzej. | Stało się to w 2020 roku. Potem było gorzej.
 W 2020 r. Sejm uchwalił ustawę. | W 2020 roku Sejm uchwalił ustawę.
+Dodaj 1/2 kg mąki. | Dodaj 1/2 kilograma mąki.
+Godz. otwarcia: 8-16 | Godziny otwarcia: 8-16
 Za nami cały 2023 r. | Za nami cały 2023 rok.
 Wiemy, że 2024 r. będzie trudny. | Wiemy, że 2024 rok będzie trudny.
 Zysk w I kw. 2023 r. wzrósł. | Zysk w I kwartale 2023 roku wzrósł.

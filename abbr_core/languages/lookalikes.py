@@ -1,0 +1,54 @@
+"""Phrases, many of clinicians, in which a general abbreviation stands for something else.
+
+For each lemma: a pattern with ¤ for the short form, and what it may be there.
+"""
+
+_ELECTROLYTE = r"\b(bmp|bun|ca|cl|co2|cr|k|na|phos)"
+_NO_CONNECTIVE = r"\b(for|of|with) ¤"
+_ENGLISH = {
+    "versus": (r"(^|\n) *¤|¤ (are|q ?\d|stable|taken|were|within|wnl)\b", "vital signs"),
+    "also known as": (r"\b(an|bilateral|left|post|right|s/p|[lr]) ¤|¤ stump", "an amputation"),
+    "hour": (r"\b(bp|rr)/¤|¤[ :=]+([4-9]\d|1\d\d)([ ,;/]|\.?$|\.\s)", "a heart rate"),
+    "milligram": (rf"{_ELECTROLYTE}(/¤|[ :=]*[\d.]+ ¤[ :=]*\d)", "magnesium"),
+    "minute": (r"\b(cga|mod|sba)/¤|¤ (assist|cue|verbal)", "minimal"),
+    "nanogram": (r"¤ tube", "nasogastric"),
+    "foot": (r"¤ (births?|deliver|pregnanc)", "full term"),
+    "December": (r"¤ \d+ ?(%|mcg|mg|ml|units)", "decreased"),
+    "supplement": (r"¤ \d+ ?(l|liters?|lpm)\b", "supplemental"),
+    "miscellaneous": (r"(\b\d|\ban?) ¤ (at|in)\b", "a miscarriage"),
+    "Doctor": (r"(?-i:\b\d+( [A-Z][a-z]+){1,2}) ¤", "a street"),
+    "compare": (_NO_CONNECTIVE, "a disease"),
+    "that is": (_NO_CONNECTIVE, "a disease"),
+}
+
+# RE2's `\b` knows ASCII letters only.
+_START, _END = r"(^|\PL)", r"(\PL|$)"
+_IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\pL* ¤", "a word for a treatment")
+_POLISH = {
+    "rok": (r"(^|\s)\d ?¤ ?(dz\.|dziennie|na dobę|w tyg)", "`razy`"),
+    "artykuł": (r"(ciśn|niedroż|zwęż)\pL*\.? ¤", "arterial"),
+    "gram": (r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\pL* \d+ ?¤", "a needle's gauge"),
+    "dotyczyć": (rf"{_START}(czuci.|na|przy) ¤", "touch"),
+    "w sprawie": (rf"¤ do{_END}", "an indication"),
+    "niewydolność": (rf"¤ \pL+owo{_END}", "an adjective"),
+    "przewlekły": (
+        r"(leczon|przyjmuj|stosow|stosuj)\pL* ¤|¤ (pali|przyjm|stosuje)",
+        "an adverb",
+    ),
+    "miesiąc życia": (
+        r"(dren|nakłu|szmer).*¤|¤ (po stronie|przy|w l\.|w linii)",
+        "an intercostal space",
+    ),
+    "aspirant": (r"¤ (ciał|cienkoig|treści)", "an aspiration"),
+    "docent": _IN_TREATMENT,
+    "profesor": _IN_TREATMENT,
+    "część": (r"¤ \d+ ?zł", "a rent"),
+    "doktor": (r"\d ?¤[,;]", "doors"),
+    "bieżący rok": (r"(^|[,;:(] ?)¤ (?-i:\p{Lu}\p{Ll})", "a goal or a brother"),
+    "ksiądz": (rf"¤ (rodzaju|wyjścia|psalmów|[IVX]{{2,}}){_END}", "a book"),
+    "dyrektor": (rf"¤ (\d+/\d|unijn|UE{_END})", "a directive"),
+    "województwo": (rf"{_START}(?-i:II?) ¤|¤ (domow|polsko-|św\.|światow)", "a war"),
+    "święty": (r"(niedz\pL*\.? i|woj\.) ¤|¤ (Bożego|pracy|ukończenia|Wielkanoc)", "a noun"),
+}
+
+LOOKALIKES = {"en": _ENGLISH, "pl": _POLISH}
