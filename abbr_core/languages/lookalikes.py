@@ -25,9 +25,12 @@ _ENGLISH = {
 _START, _END = r"(^|\PL)", r"(\PL|$)"
 _IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\pL* ¤", "a word for a treatment")
 _POLISH = {
-    "rok": (r"(^|\s)\d ?¤ ?(dz\.|dziennie|na dobę|w tyg)", "`razy`"),
+    "rok": (r"(^|\s)\d ?¤([,;)]|$| ?([^ npż]|na |po ))", "`razy` or `rano`"),
     "artykuł": (r"(ciśn|niedroż|zwęż)\pL*\.? ¤", "arterial"),
-    "gram": (r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\pL* \d+ ?¤", "a needle's gauge"),
+    "gram": (
+        r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\pL* \d+ ?¤|/(4|6|8|12|24) ?¤",
+        "a gauge or hours",
+    ),
     "dotyczyć": (rf"{_START}(czuci.|na|przy) ¤", "touch"),
     "w sprawie": (rf"¤ do{_END}", "an indication"),
     "niewydolność": (rf"¤ \pL+owo{_END}", "an adjective"),
@@ -42,7 +45,9 @@ _POLISH = {
     "aspirant": (r"¤ (ciał|cienkoig|treści)", "an aspiration"),
     "docent": _IN_TREATMENT,
     "profesor": _IN_TREATMENT,
-    "część": (r"¤ \d+ ?zł", "a rent"),
+    "część": (r"¤ \d+ ?zł|(aktywnoś|mutacj|niedob)\pL* ¤", "a rent or a factor"),
+    "ojciec": (r"blok\pL* ¤|¤ \pL+ (dodatn|nieobecn|ujemn|\(?[+−])", "a sign or a branch"),
+    "imię": (r"(iniekcj|szczepi|wstrzykn|zastrzyk)\pL* ¤", "a route"),
     "doktor": (r"\d ?¤[,;]", "doors"),
     "bieżący rok": (r"(^|[,;:(] ?)¤ (?-i:\p{Lu}\p{Ll})", "a goal or a brother"),
     "ksiądz": (rf"¤ (rodzaju|wyjścia|psalmów|[IVX]{{2,}}){_END}", "a book"),

@@ -29,6 +29,8 @@ Nakłucie w 7 [m.ż.] w linii łopatkowej.
 Rana [ok.] 3 palca.
 Po II [woj.] światowej zmieniono granice.
 Sprzedam [prof.] sprzęt fotograficzny.
+Obecny [o.] Chełmońskiego dodatni.
+Niedobór [cz.] VIII.
 Przybył [jw.] pan starosta.
 """
 POLISH_AS_EVER = """
