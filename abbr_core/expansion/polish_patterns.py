@@ -18,11 +18,11 @@ _EVIDENCE = "a set pattern"
 # Not the number of a name (`T-64`, `ID.5`), nor one that opens with a zero.
 _AMOUNT = r"(^|[\s(\[•/x×–])([1-9]\d*|0)([,.]\d+)?\s$"
 # Feeds cut a text in the middle of a word, and `do 12 l…` were years.
-_GOES_ON = r"^\s*[\pL)\],;/•]"
+_GOES_ON = r"^\s*[A-Za-zÀ-ž)\],;/•]"
 _PATIENT = r"(?i:pacjent|chor[aeyą]|kobie[tc]|mężczy[zź]n|chłop|dziewcz|dzieck)\pL*,? \(?$"
 _PART_OF_A_YEAR = (
     "(styczni|marc|kwietni|maj|czerwc|lipc|sierpni|wrześni|październik|grudni)u|lutym|listopadzie"
-    r"|(końc|kon|kwarta|początk|połow|półrocz)\pL+|kw\."
+    r"|(końc|kon|kwarta|początk|połow|półrocz)\S+|kw\."
 )
 _MENTIONED = r"(badani|chor|dolegliwoś|lecz|lek|objaw|pacjen|powod|przyczyn|schorze|zmian)"
 _INSTITUTION = r"(Szpital|Klini[kc]|Instytu|Centrum|Uniwersyte|Fundacj)\pL*( \p{Lu}\pL+)* $"

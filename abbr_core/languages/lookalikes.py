@@ -21,21 +21,21 @@ _ENGLISH = {
     "that is": (_NO_CONNECTIVE, "a disease"),
 }
 
-# RE2's `\b` knows ASCII letters only.
-_START, _END = r"(^|\PL)", r"(\PL|$)"
-_IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\pL* ¤", "a word for a treatment")
+# RE2's `\b` knows ASCII letters only, and `\pL` would take 2 ms to compile for each batch.
+_START, _END = r"(^|[\s(])", r"([\s.,;:)]|$)"
+_IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\S* ¤", "a word for a treatment")
 _POLISH = {
     "rok": (r"(^|\s)\d ?¤([,;)]|$| ?([^ npż]|na |po ))", "`razy` or `rano`"),
-    "artykuł": (r"(ciśn|niedroż|zwęż)\pL*\.? ¤", "arterial"),
+    "artykuł": (r"(ciśn|niedroż|zwęż)\S* ¤", "arterial"),
     "gram": (
-        r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\pL* \d+ ?¤|/(4|6|8|12|24) ?¤",
+        r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\S* \d+ ?¤|/(4|6|8|12|24) ?¤",
         "a gauge or hours",
     ),
     "dotyczyć": (rf"{_START}(czuci.|na|przy) ¤", "touch"),
     "w sprawie": (rf"¤ do{_END}", "an indication"),
-    "niewydolność": (rf"¤ \pL+owo{_END}", "an adjective"),
+    "niewydolność": (rf"¤ \S+owo{_END}", "an adjective"),
     "przewlekły": (
-        r"(leczon|przyjmuj|stosow|stosuj)\pL* ¤|¤ (pali|przyjm|stosuje)",
+        r"(leczon|przyjmuj|stosow|stosuj)\S* ¤|¤ (pali|przyjm|stosuje)",
         "an adverb",
     ),
     "miesiąc życia": (
@@ -45,15 +45,15 @@ _POLISH = {
     "aspirant": (r"¤ (ciał|cienkoig|treści)", "an aspiration"),
     "docent": _IN_TREATMENT,
     "profesor": _IN_TREATMENT,
-    "część": (r"¤ \d+ ?zł|(aktywnoś|mutacj|niedob)\pL* ¤", "a rent or a factor"),
-    "ojciec": (r"blok\pL* ¤|¤ \pL+ (dodatn|nieobecn|ujemn|\(?[+−])", "a sign or a branch"),
-    "imię": (r"(iniekcj|szczepi|wstrzykn|zastrzyk)\pL* ¤", "a route"),
+    "część": (r"¤ \d+ ?zł|(aktywnoś|mutacj|niedob)\S* ¤", "a rent or a factor"),
+    "ojciec": (r"blok\S* ¤|¤ \S+ (dodatn|nieobecn|ujemn|\(?[+−])", "a sign or a branch"),
+    "imię": (r"(iniekcj|szczepi|wstrzykn|zastrzyk)\S* ¤", "a route"),
     "doktor": (r"\d ?¤[,;]", "doors"),
-    "bieżący rok": (r"(^|[,;:(] ?)¤ (?-i:\p{Lu}\p{Ll})", "a goal or a brother"),
+    "bieżący rok": (r"(^|[,;:(] ?)¤ (?-i:[A-ZŁŚŻ][a-ząęłóśż])", "a goal or a brother"),
     "ksiądz": (rf"¤ (rodzaju|wyjścia|psalmów|[IVX]{{2,}}){_END}", "a book"),
     "dyrektor": (rf"¤ (\d+/\d|unijn|UE{_END})", "a directive"),
     "województwo": (rf"{_START}(?-i:II?) ¤|¤ (domow|polsko-|św\.|światow)", "a war"),
-    "święty": (r"(niedz\pL*\.? i|woj\.) ¤|¤ (Bożego|pracy|ukończenia|Wielkanoc)", "a noun"),
+    "święty": (r"(niedz\S* i|woj\.) ¤|¤ (Bożego|pracy|ukończenia|Wielkanoc)", "a noun"),
 }
 
 LOOKALIKES = {"en": _ENGLISH, "pl": _POLISH}

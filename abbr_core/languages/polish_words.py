@@ -6,7 +6,7 @@ from collections.abc import Mapping
 WITH, ABOUT = "wraz z", "mowa o"
 PHRASAL_PREPOSITIONS = {
     WITH: "(porównaniu|razem|wraz|wspólnie|zestawieniu|zgodnie|związku) ze?",
-    ABOUT: r"(dane|danych|doniesieni|donos|(po)?inform|mowa|mówi|wspomin|wspomni)\pL* o",
+    ABOUT: r"(dane|danych|doniesieni|donos|(po)?inform|mowa|mówi|wspomin|wspomni)\S* o",
 }
 """For each, the pairs of words that govern as it does."""
 PREPOSITIONS: Mapping[str, Mapping[str, float]] = {
