@@ -48,6 +48,8 @@ _IDIOMS = {
     "SEM": (_SPREAD, "standard"),
     "NS": (r"\b[Pp] ?= ?¤", "signific"),
     "PT": (r"INR|PTT", "prothrombin"),
+    "PR": (r"¤ (interval|segment)", "interval"),
+    "RA": (r"% (on )?¤", "air"),
     "MG": (_DOSE, "gram"),
     "ML": (_DOSE, "lit"),
     "CA": (r"¤[ -](125|19-9|15-3)", "antigen"),

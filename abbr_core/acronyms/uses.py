@@ -27,6 +27,11 @@ _HYPHENS, _JOINERS = "-‐‑", "_@$\\"
 _NUMBERED = re.compile(
     r"\d|\b(?:[IVX]+|one|two|three|first|second|third)\b|(?:di|tri|tetra)[a-z]{3}"
 )
+_REMARK = re.compile(
+    r"^(also|at|currently|gets|has|holding|most|mostly|needs|now|on|only|previously|recently|still"
+    r"|takes|taking|usually) | (appears|are|is|not|vs|was|were) "
+    r"| (controlled|done|held|managed|ordered|pending|resolved|stable|stopped)$"
+)
 _DOUBTFUL = 0.3
 
 
@@ -156,12 +161,19 @@ def _joined(tokens: Tokens, edge: Ints, side: int) -> Bools:
 
 def _trust(used: Definitions, lemmas: list[str], language: Language) -> Floats:
     """Less for a short form that is also a letter or a word, or has a number of its own."""
-    trust = np.ones(len(used))
+    trust = np.where(_are_remarks(used), _DOUBTFUL, 1)
     for index, short in enumerate(used.short.short.to_pylist()):
         is_word = short[1:].islower() and language.is_common(short)
         if len(short) == 1 or is_word or _loses_number(short, lemmas[index]):
             trust[index] = _DOUBTFUL
     return trust
+
+
+def _are_remarks(used: Definitions) -> Bools:
+    """A clinician's aside may have the letters by chance: `DM (diet managed)`."""
+    remarks: Bools = used.short.first < used.long.first
+    remarks[remarks] = [bool(_REMARK.search(s)) for s in used.long.take(remarks).short.to_pylist()]
+    return remarks
 
 
 def _loses_number(short: str, lemma: str) -> bool:

@@ -55,6 +55,11 @@ def _mistakes_a_unit(mentions: Mentions, shorts: Sequence[str], lemmas: Sequence
 
 def _is_label(short: str, earlier: str, previous: str, following: str, later: str) -> bool:
     bare = short.removesuffix(".")
+    is_initial = len(earlier) == 1 and earlier.isupper()
+    if bare.istitle() and previous == "." and (is_initial or earlier in _TITLES | {"Dr"}):
+        return len(bare) > 2  # `J. Doe`
+    if previous.lower() == "vitamin":
+        return True
     if bare == "NO":
         return following.isalpha()  # `NO tremor` denies it
     if bare == "se":

@@ -30,6 +30,9 @@ _GRAMMAR = {
     "it": "il di che è per con una non della sono gli nel la del",
     "cs": "je se že pro jsou byl byla jako při ve nebo podle který která sa pre",
 }
+_SHARED = {"a", "i", "o", "u", "do", "we", "go", "ten", "ma", "mi", "no", "de", "la", "al", "se"}
+# Latin and short forms, which are all the grammar of `25 mg po bid` or `500 mg per os`.
+_CLINICIANS_WORDS = frozenset("au die et im in le na non od per po pre pro w".split())  # noqa: SIM905
 # Greek to Hangul, by ranges: Arrow compiles a pattern at each call, and `\p{L}` takes it 2 ms.
 _OTHER_SCRIPTS = r"[\x{370}-\x{1CFF}\x{1F00}-\x{1FFF}\x{3040}-\x{D7FF}]"
 _LETTERS = {"pl": "[ąćęłńśźż]", "others": f"[ěřůőű]|^{_OTHER_SCRIPTS}{{3}}"}
@@ -102,8 +105,7 @@ def _signs(language: Language) -> tuple[pa.StringArray, Bools]:
     """Words that tell for or against the language, and which tell for it."""
     ours = language.function_words | set(_GRAMMAR.get(language.code, "").split())
     theirs = {w for code, words in _GRAMMAR.items() if code != language.code for w in words.split()}
-    shared = {"a", "i", "o", "u", "do", "we", "go", "ten", "ma", "mi", "no", "de", "la", "al", "se"}
-    telling = sorted((ours ^ theirs) - shared)
+    telling = sorted((ours ^ theirs) - _SHARED - (_CLINICIANS_WORDS - ours))
     return pa.array(telling), np.array([word in ours for word in telling])
 
 

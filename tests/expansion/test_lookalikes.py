@@ -49,11 +49,14 @@ The bp 120/80 [hr] 72 and temp 98.6 were noted.
 Check ca/[mg]/phos in the morning.
 The labs were k 4.0 [mg] 2.1 today.
 She needs mod/[min] assist with transfers.
+She has DM (diet managed). Her [DM] is stable.
+He had an MRI (most recent in May). The [MRI] was normal.
 He lives at 12 Oak [Dr] Springfield with his wife.
 """
 ENGLISH_AS_EVER = """
 It was 10 min. [vs.] 45 min. in the trial.
 Take 5 [mg] 2 times a day with the food.
+She has DM (diabetes mellitus). Her [DM] is stable.
 It took 1 [hr] 30 minutes in all.
 """
 

@@ -18,6 +18,8 @@ from abbr_core.text.tokens import tokenize
         ("pl", "", False),
         ("en", "Pacjent otrzymał 5 mg leku i wyszedł.", True),
         ("en", "IL-6 high, IL-10 low.", False),
+        ("en", "metoprolol 25 mg po bid", False),
+        ("pl", "Amoksycylina 500 mg per os", False),
         ("en", "Pt c/o SOB, hx of MI.", False),
     ],
 )
