@@ -25,6 +25,10 @@ _PART_OF_A_YEAR = (
     r"|(końc|kon|kwarta|początk|połow|półrocz)\S+|kw\."
 )
 _MENTIONED = r"(badani|chor|dolegliwoś|lecz|lek|objaw|pacjen|powod|przyczyn|schorze|zmian)"
+_EXAMINED = (
+    "dodatkow|EKG|fizykaln|ginekolog|hist|kontroln|lab|MR|neurolog|obrazow|per |(pod|przed)miotow"
+    "|RTG|TK|USG"
+)
 _INSTITUTION = r"(Szpital|Klini[kc]|Instytu|Centrum|Uniwersyte|Fundacj)\pL*( \p{Lu}\pL+)* $"
 
 
@@ -60,6 +64,8 @@ _PATTERNS = [
     _Pattern("ww.", "wyżej wymieniony", "", rf"^ ({_MENTIONED})", 0),
     _Pattern("odl.", "odległość", r"\b[Wwz] $", r"^ ?\d", 0),
     _Pattern("poz.", "pozycja", r"(Nr\s\d+,?|\d\sr\.,?|Dz\.\s?U\.)\s$", r"^\s?\d", 0),
+    _Pattern("wit.", "witamina", "", r"^ [A-EK]\d{0,2}([\s.,;:)]|$)", leads=True),
+    _Pattern("bad.", "badanie", "", rf"^ ({_EXAMINED})", 0.2, leads=True),
     _Pattern("kl.", "klasa", "", r"^ (I{1,3}|IV)\b", 0, leads=True),
     _Pattern("sygn.", "sygnatura", "", r"^ (akt|[IVX]+ )", 0, leads=True),
 ]

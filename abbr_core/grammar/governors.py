@@ -8,14 +8,16 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, is_any
 from abbr_core.grammar.numerals import look_up
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.text.cues import is_among
+from abbr_core.text.cues import is_among, tokens_among
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER, Tokens
+from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
 _REACH, _LONGEST_SERIES = 6, 4
 _RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
 _CONTRAST, _OPEN_HEDGES = frozenset({"a"}), frozenset({"co", "mniej"})
 _JOINS = _CONTRAST | {"albo", "i", "lub", "oraz"}
+_DOSE_JOINS, _DOSE_REACH = _JOINS - _CONTRAST, 4
+_DOSES = frozenset({"amp", "g", "j", "kaps", "mcg", "mg", "ml", "tabl", "µg", "μg"})
 _UNIT_PAIRS = frozenset(
     f"{larger} {smaller}"
     for largers, smallers in [
@@ -55,6 +57,11 @@ def governors_of(
         is_ordinal = numerals[rows] & Numeral.ORDINAL != 0
         governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
 
+    rows = np.flatnonzero(counted & is_among(tokens.spellings(governors), _DOSE_JOINS))
+    rows = rows[is_among(tokens.spellings(mentions.first[rows]), _DOSES)]
+    if len(rows):
+        governors[rows] = _before_first_dose(tokens, governors[rows])
+
     words = tokens.spellings(governors)
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
     earlier = token_before(tokens, governors[hedged])
@@ -93,6 +100,16 @@ def _before_series(mentions: Mentions, governors: Ints, is_ordinal: Bools) -> In
             break
         governors[rows] = opener[is_pair]
     return governors
+
+
+def _before_first_dose(tokens: Tokens, joins: Ints) -> Ints:
+    """One word governs both of `po podaniu 1 g paracetamolu i 2 mg morfiny`."""
+    before = Mentions(tokens, joins, joins + 1).neighbours(_DOSE_REACH, 0)[:, ::-1]
+    is_plain = (tokens.kinds(before) == WORD) | (tokens.initials(before) == ord("."))
+    is_unit = np.logical_and.accumulate(is_plain, axis=1) & tokens_among(tokens, before, _DOSES)
+    unit = before[np.arange(len(joins)), is_unit.argmax(axis=1)]
+    governors, is_counted = before_numbers(Mentions(tokens, unit, unit + 1))
+    return np.where(is_unit.any(axis=1) & is_counted, governors, joins)
 
 
 def token_before(tokens: Tokens, places: Ints) -> Ints:

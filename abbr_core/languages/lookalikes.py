@@ -24,6 +24,7 @@ _ENGLISH = {
 # RE2's `\b` knows ASCII letters only, and `\pL` would take 2 ms to compile for each batch.
 _START, _END = r"(^|[\s(])", r"([\s.,;:)]|$)"
 _IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\S* ¤", "a word for a treatment")
+_OF_A_CHILD = (r"\d ?¤ (chłopc|dzieck|dziewczynk|niemowl|noworodk)", "an adjective")
 _POLISH = {
     "rok": (r"(^|\s)\d ?¤([,;)]|$| ?([^ npż]|na |po ))", "`razy` or `rano`"),
     "artykuł": (r"(ciśn|niedroż|zwęż)\S* ¤", "arterial"),
@@ -42,6 +43,8 @@ _POLISH = {
         r"(dren|nakłu|szmer).*¤|¤ (po stronie|przy|w l\.|w linii)",
         "an intercostal space",
     ),
+    "miesiąc": _OF_A_CHILD,
+    "tydzień": _OF_A_CHILD,
     "aspirant": (r"¤ (ciał|cienkoig|treści)", "an aspiration"),
     "docent": _IN_TREATMENT,
     "profesor": _IN_TREATMENT,

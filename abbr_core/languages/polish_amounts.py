@@ -62,6 +62,8 @@ def case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
         return {"acc"}  # `oszacowano na 192 mld`
     if preposition == "po" and (is_time or Numeral.ONE in numeral):
         return {"loc"}
+    if preposition == "w" and (lemma in _DOSES or lemma == "litr"):
+        return {"loc"}  # `rozpuścić w 2 ml`
     if preposition == "za" and lemma not in _ORDERED:
         return {"acc"}
     if Numeral.APPROXIMATE not in numeral:  # `o 2 km`, but `o 2 godz.` and `mowa o 2 mln`
@@ -114,6 +116,8 @@ def counted_forms(lemma: str, numeral: Numeral, preposition: str) -> Forms:
     if preposition in ("w", "we") and lemma in _POINTS_IN_TIME:
         # `poród w 39 tyg.` and `w 4 godz.`; only months are counted in the locative
         return counted - _forms("pl", ("loc",)) | _forms("sg", ("loc",))
+    if preposition == "od" and lemma in ("godzina", "miesiąc", "tydzień"):
+        return counted  # `ból od 2 godz.`
     if preposition == "na" and lemma in ("miesiąc", "tydzień", "minuta", "sekunda"):
         return counted - _forms("pl", ("loc",))  # `na 2 tyg. przed zabiegiem`
     may_be_ordinal = lemma in AT_TIMES_ORDERED and preposition in _OF_AN_ORDINAL and is_exact

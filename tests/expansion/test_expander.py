@@ -47,6 +47,10 @@ Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
 Stało się to w 2020 r. Potem było gorzej. | Stało się to w 2020 roku. Potem było gorzej.
 W 2020 r. Sejm uchwalił ustawę. | W 2020 roku Sejm uchwalił ustawę.
+Ból trwa od 2 godz. bez przerwy. | Ból trwa od 2 godzin bez przerwy.
+Rozpuścić w 2 ml wody. | Rozpuścić w 2 mililitrach wody.
+Ma niedobór wit. D. | Ma niedobór witaminy D.
+Przyjmować 1 tabl. rano i 1 tabl. w nocy. | Przyjmować 1 tabletkę rano i 1 tabletkę w nocy.
 Dodaj 1/2 kg mąki. | Dodaj 1/2 kilograma mąki.
 Godz. otwarcia: 8-16 | Godziny otwarcia: 8-16
 Za nami cały 2023 r. | Za nami cały 2023 rok.
