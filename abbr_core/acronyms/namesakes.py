@@ -1,4 +1,4 @@
-"""Where an English acronym's letters are something else: a numeral, state, author or statistic."""
+"""Where an English acronym's letters are something else: a numeral, state, author or brand."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools, Ints, flags, is_any
+from abbr_core.languages import get_language
 from abbr_core.languages.english import singular_word
 from abbr_core.text.cues import is_among, is_capitalised
 from abbr_core.text.mentions import Mentions
@@ -27,6 +28,7 @@ _REGIONS = frozenset(
     nj nm nv ny oh ok or pa ri sc sd tn tx us ut va vt wa wi wv wy ab bc mb ns on qc sk act sa
     vic""".split()  # noqa: SIM905
 )
+_FORMULATIONS = frozenset("ac ad cd cr dm ds er hc hct la pe pm sr".split())  # noqa: SIM905
 _LONGEST_INITIALS, _LONGEST_LIST = 3, 10
 _CREDITS = frozenset(
     """analysed analyzed assisted carried conceived conducted contributed coordinated designed
@@ -70,9 +72,19 @@ def are_namesakes(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
         found[row] |= (
             _is_numeral(*words) if is_roman[row] else _is_place(short, lemmas[row], *words)
         )
+    rows = np.flatnonzero(is_among(distinct, _FORMULATIONS)[which])
+    brands = words_at(mentions.tokens, mentions.take(rows).neighbours(1, 0))
+    pairs = zip(brands, rows.tolist(), strict=True)
+    found[rows] |= np.array([_ends_brand(brand, lemmas[row]) for brand, row in pairs], bool)
     rows = np.flatnonzero(flags(pc.is_in(distinct, pa.array(list(_IDIOMS))))[which])
     found[rows] |= _break_idioms(mentions.take(rows), [lemmas[row] for row in rows.tolist()])
     return found
+
+
+def _ends_brand(previous: str, lemma: str) -> bool:
+    """`Depakote ER` and `Robitussin DM`, unless the sense is a formulation's."""
+    is_brand = len(previous) > 4 and previous.istitle() and not get_language("en").is_word(previous)
+    return is_brand and not lemma.endswith(("acting", "release", "strength"))
 
 
 def _break_idioms(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

@@ -95,7 +95,7 @@ def foreign_notes(tokens: Tokens, language: Language) -> Bools:
         )
         (own_signs if code == language.code else other_signs)[unsure] += found.astype(np.int64)
     outweighed = (other_signs > 3 * own_signs) & (other_signs >= _FOREIGN_SHARE * words)
-    silent = (own_signs == 0) & (other_signs > 0) & (words >= _WORDS_WITHOUT_A_SIGN)
+    silent = (own_signs == 0) & (other_signs > 1) & (words >= _WORDS_WITHOUT_A_SIGN)
     foreign: Bools = outweighed | silent
     return foreign
 

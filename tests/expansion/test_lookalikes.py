@@ -51,6 +51,7 @@ The labs were k 4.0 [mg] 2.1 today.
 She needs mod/[min] assist with transfers.
 She has DM (diet managed). Her [DM] is stable.
 He had an MRI (most recent in May). The [MRI] was normal.
+She has diabetes mellitus (DM) and takes Robitussin [DM] for the cough.
 He lives at 12 Oak [Dr] Springfield with his wife.
 """
 ENGLISH_AS_EVER = """
