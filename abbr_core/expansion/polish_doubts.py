@@ -32,11 +32,14 @@ _FINDINGS = frozenset(
 _NUMBERED_PARTS = frozenset(
     {"kości", "kręgu", "międzyżebrza", "palca", "przestrzeni", "segmentu", "zęba", "żebra"}
 )
-_PAST = SEASONS | {"dekada", "doba", "kadencja", "sezon", "stulecie", "weekend", "wiek"}
-_IN_TITLES = ("emeryt", "habilit", "honor", "nadzwycz", "tytularn", "wizytuj", "zwycz")
+_PAST = (
+    TIME_NOUNS | SEASONS | {"dekada", "doba", "kadencja", "sezon", "stulecie", "weekend", "wiek"}
+)
+_IN_TITLES = ("emeryt", "hab", "honor", "med", "nadzw", "nauk", "tytular", "wizytuj", "zwycz")
+_ADDRESSES = frozenset({"pan", "pana", "panem", "pani", "panią", "panu"})
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
 _IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
-_OF_TIME = frozenset({"co", "od", "przed", "przez", "za"})
+_OF_TIME = frozenset({"ciągu", "co", "od", "przed", "przez", "za"})
 _TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
 _REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
 _PRINCELY_HOUSES = re.compile(
@@ -196,22 +199,21 @@ def _may_be_room(place: _Place, language: Language) -> bool:
 
 
 def _may_be_road(place: _Place, language: Language) -> bool:
-    """`dr. krajowa` and `dr. oddechowe`"""
-    return place.short.endswith(".") and _precedes_adjective(place, language)
+    """`dr. krajowa`, `dr. oddechowe` and `rozwiązanie dr. cięcia`: no name or degree follows."""
+    is_word = place.following.islower() and place.following not in language.function_words
+    is_word &= not place.following.startswith(_IN_TITLES) and place.beyond != "."
+    return place.short.endswith(".") and is_word and place.last.lower() not in _ADDRESSES
 
 
 def _may_be_professional(place: _Place, language: Language) -> bool:
     """`prof. sprzęt` and `prof. aluminiowy`"""
-    is_thing = bool(_cases_of_head(place.following, language))
-    is_thing = is_thing and not is_personal_noun(language.lemma(place.following), language)
-    return is_thing or _precedes_adjective(place, language)
-
-
-def _precedes_adjective(place: _Place, language: Language) -> bool:
-    """One that is no part of a scholar's title."""
-    tags = language.tags(place.following) if place.following.islower() else ()
-    is_adjective = bool(tags) and all(tag.startswith("adj") for tag in tags)
-    return is_adjective and not place.following.startswith(_IN_TITLES)
+    word = place.following
+    if not word.islower() or word.startswith(_IN_TITLES):
+        return False
+    if _cases_of_head(word, language):
+        return not is_personal_noun(language.lemma(word), language)
+    tags = language.tags(word)
+    return bool(tags) and all(tag.startswith("adj") for tag in tags)
 
 
 def _may_be_fibrosis(place: _Place, language: Language) -> bool:
@@ -221,8 +223,8 @@ def _may_be_fibrosis(place: _Place, language: Language) -> bool:
 
 def _may_be_defect(place: _Place, language: Language) -> bool:
     """`ub. przegrody` is an `ubytek`: only a time is past."""
-    lemma = language.lemma(place.following)
-    return is_noun(place.following, language) and not (lemma in TIME_NOUNS or lemma in _PAST)
+    lemmas = {language.lemma(word) for word in (place.last, place.following)}
+    return lemmas.isdisjoint(_PAST) and place.following not in ("mies", "r", "tyg", "w")
 
 
 def _may_be_thighs(place: _Place, language: Language) -> bool:

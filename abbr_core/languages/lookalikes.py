@@ -51,6 +51,8 @@ _POLISH = {
     "część": (r"¤ \d+ ?zł|(aktywnoś|mutacj|niedob)\S* ¤", "a rent or a factor"),
     "ojciec": (r"blok\S* ¤|¤ \S+ (dodatn|nieobecn|ujemn|\(?[+−])", "a sign or a branch"),
     "imię": (r"(iniekcj|szczepi|wstrzykn|zastrzyk)\S* ¤", "a route"),
+    "kwartał": (r"(^|\s)([5-9]|\d\d) ¤", "April"),
+    "niemiecki": (rf"{_START}(dla|u) ¤", "an infant"),
     "doktor": (r"\d ?¤[,;]", "doors"),
     "bieżący rok": (r"(^|[,;:(] ?)¤ (?-i:[A-ZŁŚŻ][a-ząęłóśż])", "a goal or a brother"),
     "ksiądz": (rf"¤ (rodzaju|wyjścia|psalmów|[IVX]{{2,}}){_END}", "a book"),
