@@ -36,7 +36,7 @@ _PAST = (
     TIME_NOUNS | SEASONS | {"dekada", "doba", "kadencja", "sezon", "stulecie", "weekend", "wiek"}
 )
 _IN_TITLES = ("emeryt", "hab", "honor", "med", "nadzw", "nauk", "tytular", "wizytuj", "zwycz")
-_ADDRESSES = frozenset({"pan", "pana", "panem", "pani", "panią", "panu"})
+_FORMS_OF_ADDRESS = frozenset({"pan", "pana", "panem", "pani", "panią", "panu"})
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
 _IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"ciągu", "co", "od", "przed", "przez", "za"})
@@ -202,7 +202,7 @@ def _may_be_road(place: _Place, language: Language) -> bool:
     """`dr. krajowa`, `dr. oddechowe` and `rozwiązanie dr. cięcia`: no name or degree follows."""
     is_word = place.following.islower() and place.following not in language.function_words
     is_word &= not place.following.startswith(_IN_TITLES) and place.beyond != "."
-    return place.short.endswith(".") and is_word and place.last.lower() not in _ADDRESSES
+    return place.short.endswith(".") and is_word and place.last.lower() not in _FORMS_OF_ADDRESS
 
 
 def _may_be_professional(place: _Place, language: Language) -> bool:
@@ -225,6 +225,12 @@ def _may_be_defect(place: _Place, language: Language) -> bool:
     """`ub. przegrody` is an `ubytek`: only a time is past."""
     lemmas = {language.lemma(word) for word in (place.last, place.following)}
     return lemmas.isdisjoint(_PAST) and place.following not in ("mies", "r", "tyg", "w")
+
+
+def _may_be_times(place: _Place, language: Language) -> bool:
+    """`3 r. dziennie` and `1 r., 1 w.` count doses. A year of one digit is of a life or an era."""
+    is_count = len(place.last) == 1 and place.last.isdigit() and place.short.startswith("r")
+    return is_count and place.following not in ("n", "naszej", "p", "przed", "ż", "życia")
 
 
 def _may_be_thighs(place: _Place, language: Language) -> bool:
@@ -300,6 +306,7 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_professional, "profesor", "it may be an adjective or a profile"),
     (_may_be_fibrosis, "zwłaszcza", "it may be a noun"),
     (_may_be_defect, "ubiegły", "it may be a noun"),
+    (_may_be_times, "rok", "it may count doses"),
     (_may_be_thighs, "uderzenie", "it may be an ordinary word"),
     (_may_be_fracture, "złoty", "it may be a fracture or a tumour"),
     (_may_be_prince, "ksiądz", "it may be a prince"),

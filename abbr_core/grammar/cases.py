@@ -7,7 +7,13 @@ from itertools import product
 
 from abbr_core.languages.morfeusz import Reading, analyse
 from abbr_core.languages.polish import word_readings
-from abbr_core.languages.polish_words import PHRASAL_PREPOSITIONS, PREPOSITIONS, TIME_NOUNS, WITH
+from abbr_core.languages.polish_words import (
+    FINITE_VERBS,
+    PHRASAL_PREPOSITIONS,
+    PREPOSITIONS,
+    TIME_NOUNS,
+    WITH,
+)
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 
@@ -40,7 +46,6 @@ _REPORTING = frozenset(
     przypomnieć przypominać szacować prognozować stwierdzić twierdzić zauważyć
     donosić""".split()  # noqa: SIM905
 )
-_VERBS = frozenset({"fin", "praet", "bedzie", "winien"})
 NOUNS, ADJECTIVES = frozenset({"subst", "ger"}), frozenset({"adj", "ppas", "pact"})
 _ANIMATE = ("m1", "m2")
 
@@ -55,14 +60,14 @@ def cases_between(before: Sequence[str], after: str, language: Language) -> Case
         return PREPOSITIONS[WITH if agreed else previous]
     if previous in _LIST_MARKS and (after.isdigit() or after in ("=", "<", ">")):
         return _SUBJECT  # a result: `…, CRP 23 mg/l`
-    verb_next = after.islower() and language.part_of_speech(after) in _VERBS
+    verb_next = after.islower() and language.part_of_speech(after) in FINITE_VERBS
     if previous in _CLAUSE_OPENERS:
         abbreviated = previous == "." and earlier.isalpha() and _is_cut_short(earlier, language)
         return _SUBJECT if (verb_next or after == ":") and not abbreviated else _OPEN
     if previous in _WHOSE or (earlier, previous) in _ASIDES or _TAKE_OTHER_CASES.match(previous):
         return _OPEN
     kind = language.part_of_speech(previous) if previous.isalpha() else ""
-    if kind in _VERBS:
+    if kind in FINITE_VERBS:
         return _AFTER_REPORTING if language.lemma(previous) in _REPORTING else _AFTER_VERB
     if kind in NOUNS and language.lemma(previous) not in TIME_NOUNS:
         # `W tej sprawie NIK orzekła`: after a preposition's noun, a subject may follow.

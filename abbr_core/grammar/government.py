@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.grammar.governors import governors_of, token_before
 from abbr_core.grammar.numerals import look_up, numerals_of
-from abbr_core.languages.polish_words import MONTHS, PHRASAL_PREPOSITIONS
+from abbr_core.languages.polish_words import FINITE_VERBS, MONTHS, PHRASAL_PREPOSITIONS
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import nominative_tags
 from abbr_core.text.cues import is_among, is_capitalised, tokens_among
@@ -18,7 +18,6 @@ _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _OF_TWO_CASES, _CLAUSE_OPENERS = frozenset({"o", "z", "ze"}), frozenset({"a", "ale", "iż", "że"})
 _BEFORE_FREE_YEARS = frozenset({"będzie", "był", "cały", "jest", "miniony", "nowy", "przyszły"})
-_FINITE = ("bedzie", "fin", "praet", "winien")
 
 
 def government_of(
@@ -84,7 +83,9 @@ def _are_free_years(mentions: Mentions, language: Language) -> Bools:
     opens |= (before < 0) | (is_word & (tokens.initials(before) == ord(".")))
     rows = np.flatnonzero(is_year & opens)
     words = tokens.spellings(following[rows]).to_pylist()
-    opens[rows] = [word.islower() and language.part_of_speech(word) in _FINITE for word in words]
+    opens[rows] = [
+        word.islower() and language.part_of_speech(word) in FINITE_VERBS for word in words
+    ]
     free: Bools = is_year & (opens | tokens_among(tokens, before, _BEFORE_FREE_YEARS))
     return free
 

@@ -26,7 +26,6 @@ _START, _END = r"(^|[\s(])", r"([\s.,;:)]|$)"
 _IN_TREATMENT = (r"(dawk|dawc|leczeni|stosow|wdroż|włącz)\S* ¤", "a word for a treatment")
 _OF_A_CHILD = (r"\d ?¤ (chłopc|dzieck|dziewczynk|niemowl|noworodk)", "an adjective")
 _POLISH = {
-    "rok": (r"(^|\s)\d ?¤([,;)]|$| ?([^ npż]|na |po ))", "`razy` or `rano`"),
     "artykuł": (r"(ciśn|niedroż|zwęż)\S* ¤", "arterial"),
     "gram": (
         r"(cewnik|igł|kaniul|[vw]enflon|wkłuci)\S* \d+ ?¤|/(4|6|8|12|24) ?¤",

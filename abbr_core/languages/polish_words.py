@@ -33,6 +33,8 @@ TIME_NOUNS = frozenset(
     czerwiec lipiec sierpień wrzesień październik listopad grudzień rok miesiąc tydzień dzień czas
     raz rano wieczór kwartał komunikat procent złoty""".split()  # noqa: SIM905
 )
+FINITE_VERBS = frozenset({"bedzie", "fin", "praet", "winien"})
+"""The classes of those that have a subject."""
 SEASONS = frozenset(
     {"jesień", "koniec", "lato", "noc", "początek", "połowa", "przełom", "wiosna", "zima"}
 )

@@ -5,11 +5,11 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 
-from abbr_core.languages.polish_words import MONTHS, SEASONS, TIME_NOUNS
+from abbr_core.languages.polish_words import FINITE_VERBS, MONTHS, SEASONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.index import lexicon_of
 
-_FINITE = frozenset({"fin", "praet", "imps", "bedzie", "pred", "impt", "winien", "cond"})
+_FINITE = FINITE_VERBS | {"cond", "imps", "impt", "pred"}
 _LEAD_INS = frozenset({"adv", "comp", "conj", "part"})
 _PARTICIPLES = frozenset({"adj", "pact", "ppas"})
 _SUBORDINATING = frozenset({"gdy", "gdzie", "kiedy", "który"})
@@ -88,7 +88,7 @@ def _verbless(words: Sequence[str], is_inner: bool, language: Language) -> Claus
         opens = is_participle and not is_inner and _open_adverbial(rest[1:], language)
         return Clause.PARTICIPLE if opens else Clause.OTHER
     free = (word for last, word in pairwise(rest) if not _is_preposition(last, language))
-    is_whole = is_inner or any(_may_be_subject(word, language) for word in free)
+    is_whole = is_inner or any(_is_nominative_noun(word, language) for word in free)
     return Clause.ASIDE if is_whole else Clause.ADVERBIAL
 
 
@@ -98,7 +98,7 @@ def _leads_in(word: str, language: Language) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def _may_be_subject(word: str, language: Language) -> bool:
+def _is_nominative_noun(word: str, language: Language) -> bool:
     is_noun = _part_of_speech(word, language) in ("subst", "ger") and not _is_time(word, language)
     return is_noun and any(":nom:" in tag for tag in language.tags(word.lower()))
 

@@ -16,6 +16,7 @@ from abbr_core.text.sentence_starts import Gap, opens_sentence, traits_of
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
 _LOOK_BACK, _CLAUSE_REACH, _BRACKET_REACH, _LOOK_AHEAD = 12, 20, 40, 10
+_BATCH = 4096
 _WITHIN_DATES = MONTHS | {"dnia", "dniem", "dniu"}
 _ASIDE = "\"'”“„’‘«»-–—)]*•"
 _MARKUP_OPENERS = "[<¹²³⁴⁵⁶⁷⁸⁹"
@@ -51,8 +52,9 @@ def ends_sentence(mentions: Mentions, language: Language, may_lead: Bools) -> Bo
 
     is_number = (tokens.kinds(word) == NUMBER) & (skipped == 0)
     doubtful = np.flatnonzero((capital | is_number) & ~ends & ~is_bracketed)
-    gaps = _gaps(mentions.take(doubtful), word[doubtful], may_lead[doubtful], language)
-    ends[doubtful] = [opens_sentence(gap, language) for gap in gaps]
+    for rows in (doubtful[at : at + _BATCH] for at in range(0, len(doubtful), _BATCH)):
+        gaps = _gaps(mentions.take(rows), word[rows], may_lead[rows], language)
+        ends[rows] = [opens_sentence(gap, language) for gap in gaps]
     result: Bools = ends
     return result
 

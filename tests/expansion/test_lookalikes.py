@@ -39,6 +39,7 @@ Ból trwa od marca [br.], pacjent nie gorączkuje.
 Pacjent przechodzi 200 [m] bez bólu.
 Guz leży w [odl.] 5 cm od odbytu pacjenta.
 Pacjent nie przyjmuje [ww.] leków.
+Jan Kos (5 [l.]) poszedł do szkoły.
 Targi dla Warszawy i [woj.] mazowieckiego.
 Pacjenta konsultował [prof.] Nowak.
 """
