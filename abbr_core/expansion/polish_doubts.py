@@ -227,12 +227,6 @@ def _may_be_defect(place: _Place, language: Language) -> bool:
     return lemmas.isdisjoint(_PAST) and place.following not in ("mies", "r", "tyg", "w")
 
 
-def _may_be_times(place: _Place, language: Language) -> bool:
-    """`3 r. dziennie` and `1 r., 1 w.` count doses. A year of one digit is of a life or an era."""
-    is_count = len(place.last) == 1 and place.last.isdigit() and place.short.startswith("r")
-    return is_count and place.following not in ("n", "naszej", "p", "przed", "ż", "życia")
-
-
 def _may_be_thighs(place: _Place, language: Language) -> bool:
     """Beats are counted by the minute."""
     return place.following not in ("/", "na")
@@ -306,7 +300,6 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_professional, "profesor", "it may be an adjective or a profile"),
     (_may_be_fibrosis, "zwłaszcza", "it may be a noun"),
     (_may_be_defect, "ubiegły", "it may be a noun"),
-    (_may_be_times, "rok", "it may count doses"),
     (_may_be_thighs, "uderzenie", "it may be an ordinary word"),
     (_may_be_fracture, "złoty", "it may be a fracture or a tumour"),
     (_may_be_prince, "ksiądz", "it may be a prince"),

@@ -1,4 +1,4 @@
-"""Where the rest of its note speaks against the sense of a Polish short form."""
+"""Doubts about Polish senses that take all mentions at once, most to read their whole note."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, flags, is_any
 from abbr_core.grammar.governors import before_numbers
-from abbr_core.text.cues import follow_any, is_capitalised
+from abbr_core.text.cues import follow_any, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
@@ -30,6 +30,7 @@ _NEVER_OF_LIPS = frozenset({"w", "we"})
 # `ok`, `rys`, `dług`, `kat`, `lok` and `par` are words too.
 _SHORTS_LIKE_WORDS = "około|rysunek|długość|kategoria|lokal|paragraf"
 _ITEM_REACH = 200
+_AFTER_EARLY_YEARS = frozenset({"n", "naszej", "p", "przed", "ż", "życia"})
 
 
 def _are_off_topic(mentions: Mentions, topic: str) -> Bools:
@@ -67,6 +68,15 @@ def _may_be_lips(mentions: Mentions) -> Bools:
     return found
 
 
+def _may_be_times(mentions: Mentions) -> Bools:
+    """`3 r. dziennie` and `1 r., 1 w.` count doses. A year of one digit is of a life or an era."""
+    tokens, (last, following) = mentions.tokens, mentions.neighbours(1, 1).T
+    found: Bools = (tokens.kinds(last) == NUMBER) & (tokens.end[last] - tokens.start[last] == 1)
+    found &= tokens.initials(mentions.first) == ord("r")
+    found[found] = ~tokens_among(tokens, following[found], _AFTER_EARLY_YEARS)
+    return found
+
+
 def _end_list_items(mentions: Mentions) -> Bools:
     """`1. Morfologia ok. 2. Mocz`: the number is the next item's, or the next line's."""
     tokens, (number, mark, word) = mentions.tokens, mentions.neighbours(0, 3).T
@@ -88,6 +98,7 @@ WIDER_DOUBTS: list[tuple[Callable[[Mentions], Bools], str, str]] = [
     (_follow_markup, f"{MEASURE}|złoty|milion|miliard", "markup may hide its number"),
     (_are_in_testimony, "święty", "it may be a witness"),
     (_may_be_lips, "ustęp", "it may be an ordinary word"),
+    (_may_be_times, "rok", "it may count doses"),
     (_end_list_items, _SHORTS_LIKE_WORDS, "it may be a word that ends a list's item"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

@@ -73,15 +73,18 @@ def _parts_two_verbs(gap: Gap, language: Language) -> bool:
 def _clause_goes_on(gap: Gap, is_name: bool, language: Language) -> bool:
     word, after, *_ = gap.ahead
     is_proper = is_name or after[:1].isupper() or word.isupper()
+    clause = clause_before(gap.line, language)
+    if not (is_proper or clause in (Clause.ADVERBIAL, Clause.AMOUNT)):
+        return False
     has_verb = verb_follows(gap.ahead, language)
     # A drug's trade name is no word, and opens many a clinician's sentence without a verb.
     is_sure = after.istitle() or (is_name and (language.is_word(word) or bool(has_verb)))
     dates_a_name = is_sure and bool(_YEAR_OR_CENTURY.fullmatch(gap.before[-1]))
-    match clause_before(gap.line, language):
+    match clause:
         case Clause.ADVERBIAL:  # `W 2020 r. Sejm uchwalił`
             return is_proper or has_verb is not False
         case Clause.ASIDE:  # `Według prognozy w 2020 r. PKB wzrósł`
-            return is_proper and (dates_a_name or has_verb is not False)
+            return dates_a_name or has_verb is not False
         case Clause.AMOUNT:  # `20 proc. MŚP widzi`
             return not nominative_tags(word, language)
         case Clause.PARTICIPLE:  # `Zbudowana w 1987 r. Warta płynie`
