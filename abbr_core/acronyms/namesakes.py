@@ -92,7 +92,7 @@ def _break_idioms(mentions: Mentions, lemmas: Sequence[str]) -> Bools:
     pairs = zip(mentions.short.to_pylist(), lemmas, strict=True)
     phrases = [_foreign_idiom(short, lemma) for short, lemma in pairs]
     broken = np.array([phrase is not None for phrase in phrases], bool)
-    around = pc.binary_join_element_wise(*mentions.take(broken).contexts(_IDIOM_REACH), "¤")
+    around = mentions.take(broken).surroundings(_IDIOM_REACH)
     places = zip(filter(None, phrases), around.to_pylist(), strict=True)
     broken[broken] = [bool(phrase.search(text)) for phrase, text in places]
     return broken

@@ -38,7 +38,8 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     goes_on = (tokens.kinds(following) == WORD) & ~is_capitalised(tokens, following)
     goes_on &= ~tokens.opens_line(following)
     takes_dot = decisions.takes_dot & (goes_on | ~decisions.is_dotless)
-    is_inner = is_any(tokens.initials(following), ",;") | close_asides(found)
+    is_inner = is_any(tokens.initials(following), ",;")
+    is_inner[may_end] |= close_asides(found.take(may_end))
     takes_dot |= is_inner & (decisions.takes_dot | decisions.is_dotless)
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)

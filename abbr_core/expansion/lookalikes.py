@@ -22,7 +22,6 @@ def lookalikes(decisions: Decisions, language: Language) -> Iterator[tuple[Ints,
     which = pc.index_in(lemmas, pa.array(table, pa.string())).fill_null(-1).to_numpy()
     for number, (phrases, rival) in enumerate(table.values()):
         if len(rows := answered[which == number]):
-            sides = decisions.mentions.take(rows).contexts(_REACH)
-            around = pc.binary_join_element_wise(*sides, "¤")
+            around = decisions.mentions.take(rows).surroundings(_REACH)
             found = flags(pc.match_substring_regex(around, phrases, ignore_case=True))
             yield rows[found], f"it may be {rival}"

@@ -55,7 +55,7 @@ def _follow_markup(mentions: Mentions) -> Bools:
 
 def _are_in_testimony(mentions: Mentions) -> Bools:
     """`Św. Anna Lis zeznała`"""
-    around = pc.binary_join_element_wise(*mentions.contexts(_TESTIMONY_REACH), " ")
+    around = mentions.surroundings(_TESTIMONY_REACH, " ")
     return flags(pc.match_substring_regex(around, _TESTIMONY, ignore_case=True))
 
 

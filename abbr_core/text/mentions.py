@@ -63,6 +63,10 @@ class Mentions:
         right = np.minimum(self.end + width, offsets[self.note + 1])
         return self.tokens.slices(left, self.start), self.tokens.slices(self.end, right)
 
+    def surroundings(self, width: int, mark: str = "¤") -> pa.StringArray:
+        """Both `contexts` of each mention, with `mark` in its place, for a pattern to search."""
+        return pc.binary_join_element_wise(*self.contexts(width), mark)
+
     def neighbours(self, before: int, after: int) -> Ints:
         """A row of token indices around each mention, left to right; -1 outside its note."""
         bounds = self.tokens.note_tokens
