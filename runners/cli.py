@@ -1,5 +1,7 @@
 """The `unabbr` command."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +13,7 @@ _COMMANDS = [
     "expand", "tokenize", "show", "synth", "mine", "discover",
     "train", "predict", "evaluate", "explore",
 ]  # fmt: skip
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the default, imports and models are rescanned often.
 
 
 class _Commands(click.Group):
@@ -34,3 +37,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="unabbr")
 def main() -> None:
     """Expand the abbreviations in large corpora, and record where every token came from."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Searching for garbage at the exit takes a tenth of a second.

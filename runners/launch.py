@@ -1,6 +1,5 @@
 """Starts a corpus job on the chosen runner, and tells the user how it goes."""
 
-import gc
 import signal
 import sys
 import threading
@@ -21,13 +20,11 @@ from runners.summary import plan_lines, progress_bar, summary_lines
 
 __all__ = ["Detached", "launch_job"]
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the default, a plan of many files is rescanned often.
 _REUSED_BLOCK = 30 << 20
 
 
 def launch_job(job: Job, invocation: Invocation) -> None:
     """A runner is a module with `prepare(job, invocation)` and `launch(run, invocation)`."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     bytes(_REUSED_BLOCK)  # Once it has freed one, glibc keeps blocks of this size for reuse.
     runner = import_module(f"runners.{invocation.runner}")
     job = runner.prepare(job, invocation)

@@ -62,11 +62,12 @@ def launch(run: Run, invocation: Invocation) -> None:
     workers = invocation.workers or usable_cores()
     if not uncut:
         parts = len(run.unfinished_splits()) + (len(run.finished_parts()) if run.job.steps() else 0)
-        if parts <= 1 and not invocation.beam_arguments:
-            run.complete()  # There is nothing to share out, so Beam's start-up is spared.
-            return
-        if not run.job.steps():
+        if parts <= 1 or not run.job.steps():
             workers = max(1, min(workers, parts))
+    if workers == 1 and not invocation.beam_arguments:
+        with progress_bar(run):
+            run.complete()  # There is nothing to share out, so Beam's start-up is spared.
+        return
 
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")

@@ -20,12 +20,13 @@ import apache_beam as beam
 import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability import python_urns
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner, worker_handlers
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker.sdk_worker import SdkHarness
 
 from abbr_core.corpus.job import Job
 from abbr_core.corpus.run import Run
 from pipelines.corpus import RunCorpusJob, user_message
+from runners.local_bundles import BalancingRunner
 
 LOOPBACK = "127.0.0.1"
 _LINGER_SECONDS = 5
@@ -44,7 +45,7 @@ def run_pipeline(
         options = PipelineOptions(
             [*ours, "--no_save_main_session", "--no_pipeline_type_check", *beam_arguments]
         )
-        pipeline = beam.Pipeline(FnApiRunner(), options)
+        pipeline = beam.Pipeline(BalancingRunner(), options)
         _ = pipeline | RunCorpusJob(run, cutting=cutting)
         if not processes:
             launcher.recv()

@@ -15,7 +15,7 @@ from abbr_core.corpus.options import Reading
 from abbr_core.errors import UnabbrError
 
 PIECES = f"{STAGING}/pieces"
-_FASTEST = -7
+_LIGHTLY = -50  # Workers wait for the cut, and its pieces are deleted when the run ends.
 
 
 @dataclass
@@ -38,7 +38,7 @@ def cut_file(group: Group, size: int, reading: Reading, lease: Lease) -> None:
     def stage(data: bytes | Iterable[bytes]) -> str:
         lease.keep()
         name = f"{PIECES}/{part_name(group.name, next(numbers))}.zst"
-        with folder.draft(name) as draft, zstd.open(draft, "wb", level=_FASTEST) as file:
+        with folder.draft(name) as draft, zstd.open(draft, "wb", level=_LIGHTLY) as file:
             file.writelines([data] if isinstance(data, bytes) else data)
         return name
 

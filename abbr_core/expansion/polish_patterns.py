@@ -80,6 +80,8 @@ def corroborate(decisions: Decisions) -> None:
         rows = unsure[lemmas == pattern.lemma]
         is_spelt = flags(pc.equal(decisions.mentions.take(rows).short, pattern.short))
         rows = rows[is_spelt & (decisions.confidence[rows] >= pattern.least)]
+        if not len(rows):
+            continue
         left, right = decisions.mentions.take(rows).contexts(_REACH)
         fits = flags(pc.match_substring_regex(left, pattern.before))
         rows = rows[fits & flags(pc.match_substring_regex(right, pattern.after))]

@@ -141,7 +141,11 @@ class Polish:
     def _units(self) -> frozenset[str]:
         return frozenset(sense.lemma for sense in self.senses if sense.needs & Cue.AFTER_NUMBER)
 
-    def _likeliest(self, word: str) -> Reading | None:
+    @cached_property
+    def _likeliest(self) -> Callable[[str], Reading | None]:
+        return lru_cache(maxsize=1 << 15)(self._likeliest_reading)
+
+    def _likeliest_reading(self, word: str) -> Reading | None:
         readings, counts = word_readings(word), self.lemma_counts
         if any(reading.tag == "adv" for reading in readings):  # `potem` is seldom of `pot`
             readings = [reading for reading in readings if ":inst:" not in reading.tag]

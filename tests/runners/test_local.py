@@ -76,6 +76,14 @@ def test_two_workers_on_loopback_from_a_path_with_spaces(launch, notes, tmp_path
     assert out.rows("id", "source", "tokens") == out.beside("whole").rows("id", "source", "tokens")
 
 
+def test_one_worker_does_without_beam(launch, out):
+    script = "import sys; sys.modules['apache_beam'] = None; from runners.cli import main; main()"
+    job = launch("--workers", 1, command=[sys.executable, "-c", script])
+    assert (job.communicate()[1], job.returncode) == ("", 0)
+    assert len(out.stamps()) == SPLITS
+    assert len(out.rows("id")) == NOTES
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_killed_at_any_moment(seed, launch, notes, out):
     """The launcher, Beam's driver or a worker is killed once some share of the files exist."""
