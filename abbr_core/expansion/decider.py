@@ -25,7 +25,7 @@ from abbr_core.models.protocol import Model
 from abbr_core.text.cues import cues_of
 from abbr_core.text.guards import within_addresses
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.note_kinds import clinical_notes, terse_notes
+from abbr_core.text.note_kinds import brief_notes, clinical_notes, terse_notes
 from abbr_core.text.sentence_ends import before_sentences, parts_sentences
 from abbr_core.text.tokens import Tokens, compose
 
@@ -86,6 +86,7 @@ class Decider:
             return Decisions.unresolved(found)
         shorts, cues = objects(compose(found.short)), cues_of(found, self.language)
         cues[before_sentences(found, self.language)] |= Cue.BEFORE_SENTENCE
+        cues[brief_notes(found.tokens, self.language)[found.note]] |= Cue.IN_BRIEF_NOTE
         batch = found.tokens, self.language
         clinical = (clinical_notes(*batch) | terse_notes(*batch))[found.note]
         claimed = self._dictionary.listings.claims(found, shorts.tolist(), cues)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, flags, is_any
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.protocol import Language
-from abbr_core.text.cues import OPENING_MARKS, is_capitalised
+from abbr_core.text.cues import OPENING_MARKS, is_capitalised, is_roman
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.sentence_ends import close_asides, ends_sentence
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
@@ -43,7 +43,8 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     takes_dot |= is_inner & (decisions.takes_dot | decisions.is_dotless)
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)
-    after_number = tokens.kinds(found.take(rows).neighbours(1, 0)[:, 0]) == NUMBER
+    last = found.take(rows).neighbours(1, 0)[:, 0]
+    after_number = (tokens.kinds(last) == NUMBER) | is_roman(tokens.spellings(last))
     may_lead = (decisions.method[rows] == "dictionary") & ~after_number
     stop[rows] -= ends_sentence(found.take(rows), language, may_lead)
     mentions = Mentions(tokens, found.first, stop)

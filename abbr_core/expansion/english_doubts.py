@@ -17,7 +17,7 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
 # `S1` is a heart sound or a vertebra, and `T2` a vertebra, a tumour stage or an MRI weighting.
-_SERIES_LABEL = re.compile(r"[CDLMNSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?|III?|VIII?|XII?")
+_SERIES_LABEL = re.compile(r"[CDLMNPSTx]\d{1,2}[a-c]?(?:-[CLST]?\d{1,2})?|III?|VIII?|XII?")
 _TITLES = frozenset({"Mr", "Mrs", "Ms", "St"})
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _DATE_PARTS = frozenset({"DD", "MM", "YY", "YYYY"})
@@ -68,6 +68,8 @@ def _is_label(short: str, earlier: str, previous: str, following: str, later: st
         return previous.isdigit()
     if bare in _DATE_PARTS:
         return not _DATE_PARTS.isdisjoint(joined_to(earlier, previous, following, later))
+    if short == "q.":
+        return True  # the dot of `q.4h.` would stay
     if len(bare) == 1:
         return bare.isupper() and following.isdigit()  # `P 84 R 18`: the number before is another's
     return bare in _TITLES or bool(_SERIES_LABEL.fullmatch(bare))

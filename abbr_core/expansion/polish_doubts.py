@@ -14,7 +14,7 @@ from abbr_core.expansion.polish_wider_doubts import MEASURE, WIDER_DOUBTS
 from abbr_core.grammar.governors import before_numbers
 from abbr_core.grammar.persons import GENDERED_SURNAME, persons_of
 from abbr_core.languages.polish import word_readings
-from abbr_core.languages.polish_words import LIFE_DATES, PREPOSITIONS, SEASONS, TIME_NOUNS
+from abbr_core.languages.polish_words import HOLY, LIFE_DATES, PREPOSITIONS, SEASONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_noun, is_personal_noun
 from abbr_core.lexicon.index import lexicon_of
@@ -29,16 +29,13 @@ _FINDINGS = frozenset(
     """blizna cysta guz guzek kamień krwiak margines mięśniak nacięcie naciek ognisko owrzodzenie
     polip rana ropień tętniak torbiel ubytek węzeł złóg zmiana""".split()  # noqa: SIM905
 )
-_NUMBERED_PARTS = frozenset(
-    {"kości", "kręgu", "międzyżebrza", "palca", "przestrzeni", "segmentu", "zęba", "żebra"}
-)
 _PAST = (
     TIME_NOUNS | SEASONS | {"dekada", "doba", "kadencja", "sezon", "stulecie", "weekend", "wiek"}
 )
 _IN_TITLES = ("emeryt", "hab", "honor", "med", "nadzw", "nauk", "tytular", "wizytuj", "zwycz")
 _FORMS_OF_ADDRESS = frozenset({"pan", "pana", "panem", "pani", "panią", "panu"})
+_WOMEN = frozenset({"królowa", "matka", "pani", "siostra"})
 _OF_THE_WORLD = frozenset({"mistrz", "mistrzostwo", "puchar", "rekord", "wesoły", "wojna"})
-_IN_GENERAL = frozenset({"dyr", "dyrektor", "konsul", "prok", "prokurator", "sekr", "sekretarz"})
 _OF_TIME = frozenset({"ciągu", "co", "od", "przed", "przez", "za"})
 _TELLING_ENDING = re.compile(r"(ów|ami|ach|[yi]ch|ego|ej|[ąę]|em|owi|[yi]mi?)$")
 _REGNAL_NUMBER = re.compile("I{1,3}|I[VX]|[VX]I{0,3}")
@@ -131,11 +128,6 @@ def _may_be_size(place: _Place, language: Language) -> bool:
     return place.last.isdigit() and is_finding
 
 
-def _may_be_region(place: _Place, language: Language) -> bool:
-    """`w ok. 5 żebra` is near the fifth rib; about five would be `żeber`."""
-    return place.beyond in _NUMBERED_PARTS
-
-
 def _describes_last(place: _Place, language: Language) -> bool:
     """`kontakt tel.`, `nr tel.` and `studia inż.` describe, unless a number or a name follows."""
     if language.lemma(place.last.lower()) not in _DESCRIBED or place.following in (":", "+", "("):
@@ -169,11 +161,6 @@ def _may_be_flat(place: _Place, language: Language) -> bool:
     return is_between and place.governor.istitle()
 
 
-def _may_be_grams(place: _Place, language: Language) -> bool:
-    """A hundred groszy or more are written as złote."""
-    return place.last.isdigit() and len(place.last) > 2
-
-
 def _is_no_saint(place: _Place, language: Language) -> bool:
     """`II wojna św.` is the world's, and `św. Kowalski` is a witness."""
     before, after = (language.lemma(word) for word in (place.last.lower(), place.following))
@@ -181,15 +168,28 @@ def _is_no_saint(place: _Place, language: Language) -> bool:
     return is_witness or before in _OF_THE_WORLD
 
 
-def _is_no_rank(place: _Place, language: Language) -> bool:
-    """`10 Bryg. Kawalerii` and `dyr. gen. Jan Kos`."""
-    is_unit = place.last.isdigit() and place.short.lower() == "bryg."
-    return is_unit or (place.short == "gen." and place.governor.lower() in _IN_GENERAL)
+def _hallows_nothing(place: _Place, language: Language) -> bool:
+    """`bł. bębenkowa` and `św. krew`: a saint has a name or a title, or the word follows a mass."""
+    if not place.following.islower() or place.beyond == ".":
+        return False
+    is_holy = language.lemma(place.last.lower()) in HOLY
+    return not (is_holy or _is_person(place.following, language))
 
 
-def _may_be_rank(place: _Place, language: Language) -> bool:
-    """`sierż. szt.` is a staff sergeant."""
-    return place.last == "." and place.governor.lower() in ("asp", "chor", "ogn", "sierż")
+def _names_no_one(place: _Place, language: Language) -> bool:
+    """`do lekarza ps.`: a pseudonym has a capital or quotation marks."""
+    return place.short.lower() == "ps." and (place.following.islower() or not place.following)
+
+
+def _has_no_noun(place: _Place, language: Language) -> bool:
+    """`poinformowano ww. o ryzyku` is of a person, whose gender nothing shows."""
+    is_alone = place.following in language.prepositions or place.following in ("", ",", ";")
+    return is_alone and not is_noun(place.last.lower(), language)
+
+
+def _is_person(word: str, language: Language) -> bool:
+    lemma = language.lemma(word)
+    return lemma in _WOMEN or is_personal_noun(lemma, language)
 
 
 def _may_be_room(place: _Place, language: Language) -> bool:
@@ -269,9 +269,8 @@ def _may_be_italian(place: _Place, language: Language) -> bool:
 
 def _may_be_lord(place: _Place, language: Language) -> bool:
     """`jw. pan starosta` is `jaśnie wielmożny`."""
-    lemma = language.lemma(place.following)
-    is_person = lemma == "pani" or language.is_first_name(place.following)
-    return is_person or (place.following.islower() and is_personal_noun(lemma, language))
+    word = place.following
+    return language.is_first_name(word) or (word.islower() and _is_person(word, language))
 
 
 def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
@@ -285,16 +284,15 @@ def _has_nothing_to_agree_with(place: _Place, language: Language) -> bool:
 _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_is_adjective, MEASURE, "a measure that may serve as an adjective"),
     (_may_be_size, "centymetr|milimetr", "a measure that may serve as an adjective"),
-    (_may_be_region, "około", "it may be a region of the body"),
     (_describes_last, "telefon|inżynier|magister", "it may be an adjective"),
     (_may_be_time, "gram|tona", "it may be a unit of time"),
     (_names_nothing, "imię", "it may be a pronoun or a route"),
     (_may_be_hive, "ulica", "it may be an ordinary word"),
     (_may_be_flat, "metr", "it may be a flat's number"),
-    (_may_be_grams, "grosz", "it may be grams"),
+    (_hallows_nothing, "święty|błogosławiony", "no name follows it"),
     (_is_no_saint, "święty", "it may be the world or a witness"),
-    (_is_no_rank, "brygadier|generał", "it may be a unit or an adjective"),
-    (_may_be_rank, "sztuka", "it may be part of a rank"),
+    (_names_no_one, "pseudonim", "no name follows it"),
+    (_has_no_noun, "wyżej wymieniony", "nothing shows its gender and case"),
     (_may_be_room, "piątek|sobota|niedziela", "it may be a room or a page"),
     (_may_be_road, "doktor", "it may be a road"),
     (_may_be_professional, "profesor", "it may be an adjective or a profile"),
@@ -306,8 +304,8 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_noon, "połowa", "it may be noon"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
     (_may_be_symbol, "wyżej wymieniony", "it may be a symbol"),
-    (_may_be_lord, "jak wyżej", "it may be a title"),
     (_may_be_italian, "właściwie", "it may be Italian"),
+    (_may_be_lord, "jak wyżej", "it may be a title"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

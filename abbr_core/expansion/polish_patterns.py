@@ -6,6 +6,7 @@ A letter has many senses in PolEval's labels, so its best guess seldom reaches t
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.arrays import flags
@@ -29,6 +30,11 @@ _EXAMINED = (
     "dodatkow|EKG|fizykaln|ginekolog|hist|kontroln|lab|MR|neurolog|obrazow|per |(pod|przed)miotow"
     "|RTG|TK|USG"
 )
+_GRADED = (
+    "blok|dysplazj|nadciśnieni|nagrod|niedomykalnoś|odleżyn|oparzeni|otyłoś|retinopati|skręceni"
+    "|studi[aió]|wodonercz|żylak"
+)
+_GRADES = r"((I{1,3}|IV)(/| i | lub ))?(I{1,3}|IV|[1-4])"
 _INSTITUTION = r"(Szpital|Klini[kc]|Instytu|Centrum|Uniwersyte|Fundacj)\pL*( \p{Lu}\pL+)* $"
 
 
@@ -40,6 +46,7 @@ class _Pattern(NamedTuple):
     least: float = 0.4
     """Of the model's confidence. At 0, the pattern also lifts the caution for clinical notes."""
     form: str = ""
+    """With one, the pattern holds whatever the model guessed."""
     leads: bool = False
 
 
@@ -51,8 +58,12 @@ _PATTERNS = [
     _Pattern("t", "tona", _AMOUNT + r"|(mln|mld|tys\.) $", _GOES_ON, 0.6),
     _Pattern("l", "litr", r"\d,\d+\s$", _GOES_ON),
     _Pattern("l.", "rok", r"\p{Lu}\pL*\.?,? \(?\+? ?\d{1,2} ?$", r"^\)"),
-    _Pattern("l.", "rok", _PATIENT, r"^ ?\d{1,2}([ ),]|$)", 0, "lat"),
+    _Pattern("l.", "rok", _PATIENT, r"^ ?\d{1,2}(\.?(\s|$)|[),])", 0, "lat"),
     _Pattern("w.", "wiek", r"(^|[\s(/–-])[IVX]*[VX]I* $", ""),
+    _Pattern("w.", "wiek", r"(^|[\s(/–-])X[IVX]* $", "", 0),
+    _Pattern("min.", "minuta", _AMOUNT, r"^([,;)\n]|$| (po|przed|temu) )"),
+    _Pattern("pow.", "powiat", r"(\(|, |\b[Ww] )$", r"^ [a-zà-ž]{4,}(sk|ck|dzk)im?([\s.,;)]|$)", 0),
+    _Pattern("św.", "święty", r"(?i)\b(duch|komuni|msz|ojc|pi[sś]m)\S* $", "", 0),
     _Pattern("s.", "strona", r"([(\[]|, )$", r"^ ?\d+([)\].,;:–-]|$)"),
     _Pattern(
         "im.", "imię", _INSTITUTION, r"^ (\p{Lu}\p{Ll}|\p{Lu}\.|św\.|prof\.|dr)", 0, leads=True
@@ -67,20 +78,26 @@ _PATTERNS = [
     _Pattern("wit.", "witamina", "", r"^ [A-EK]\d{0,2}([\s.,;:)]|$)", leads=True),
     _Pattern("bad.", "badanie", "", rf"^ ({_EXAMINED})", 0.2, leads=True),
     _Pattern("kl.", "klasa", "", r"^ (I{1,3}|IV)\b", 0, leads=True),
+    _Pattern("st.", "stopień", rf"(?i:{_GRADED})\S*( \S{{4,}})* {_GRADES} $", "", 0, "stopnia"),
+    _Pattern("str.", "strona", r"\b[Pp]o $", r"^ (lewej|prawej)", 0, "stronie"),
+    _Pattern("str.", "strona", r"\b[Pp]o (lewej|prawej) $", "", 0, "stronie"),
+    _Pattern("wym.", "wymiar", r"\bo $", r"^ [\d,.]+ ?(cm|mm)? ?[x×]", 0, "wymiarach"),
+    _Pattern("Dot.", "dotyczyć", r"(^|\n)\s*$", r"^(:| \S+(u|y|i|ów|nia)\b)", 0, "dotyczy", True),
     _Pattern("sygn.", "sygnatura", "", r"^ (akt|[IVX]+ )", 0, leads=True),
 ]
 
 
 def corroborate(decisions: Decisions) -> None:
     """Raises the confidence of each best guess that stands in its pattern."""
-    unsure = np.flatnonzero(decisions.has_guess & (decisions.confidence < _CONFIDENCE))
-    lemmas = decisions.lemma[unsure]
-    guessed = set(lemmas)
-    for pattern in (pattern for pattern in _PATTERNS if pattern.lemma in guessed):
-        rows = unsure[lemmas == pattern.lemma]
-        is_spelt = flags(pc.equal(decisions.mentions.take(rows).short, pattern.short))
-        rows = rows[is_spelt & (decisions.confidence[rows] >= pattern.least)]
-        if not len(rows):
+    shorts = [pattern.short for pattern in _PATTERNS]
+    spelling = pc.index_in(decisions.mentions.short, pa.array(shorts)).fill_null(-1).to_numpy()
+    listed = np.flatnonzero((spelling >= 0) & decisions.has_guess)
+    for pattern in _PATTERNS:
+        rows = listed[spelling[listed] == shorts.index(pattern.short)]
+        if not pattern.form:
+            rows = rows[decisions.lemma[rows] == pattern.lemma]
+            rows = rows[decisions.confidence[rows] < _CONFIDENCE]
+        if not len(rows := rows[decisions.confidence[rows] >= pattern.least]):
             continue
         left, right = decisions.mentions.take(rows).contexts(_REACH)
         fits = flags(pc.match_substring_regex(left, pattern.before))
@@ -88,4 +105,4 @@ def corroborate(decisions: Decisions) -> None:
         decisions.set(rows, confidence=_CONFIDENCE, evidence=_EVIDENCE)
         decisions.leads[rows] |= pattern.leads
         if pattern.form:
-            decisions.set(rows, form=pattern.form)
+            decisions.set(rows, form=pattern.form, lemma=pattern.lemma, method="dictionary")

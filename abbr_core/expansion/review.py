@@ -15,6 +15,8 @@ from abbr_core.lexicon.senses import FORWARD_CUES, NUMERIC_CUES, VOWELS, Cue, Se
 from abbr_core.models.protocol import Model
 from abbr_core.ranker.model import Ranker
 
+_TOO_BRIEF = "the note is too brief to show that it is not clinical"
+
 
 class Verdict(NamedTuple):
     objection: str | None
@@ -105,6 +107,8 @@ class Review:
             objection = "one of several clinical senses"
         elif not clinical and met <= Cue.ANYWHERE and self._is_clinicians(senses, own, cues):
             objection = "clinicians write it too, and no cue supports this sense"
+        elif not clinical and self._may_be_clinical(own, cues):
+            objection = self._verdict(written, cues, True, lemma).objection and _TOO_BRIEF
         is_own = self._taught_senses is not None and (is_taught or clinical)
         return Verdict(objection, leads, takes_dot, is_dotless, is_own)
 
@@ -114,6 +118,13 @@ class Review:
         if any(sense.settled_in(False) & cues for sense in own):
             return False
         return any(s.domain == "clinical" and s.needs & cues and s not in own for s in senses)
+
+    @staticmethod
+    def _may_be_clinical(own: list[Sense], cues: int) -> bool:
+        """In a brief note, only a cue that settles the sense, a number or a name says otherwise."""
+        if not cues & Cue.IN_BRIEF_NOTE or cues & (NUMERIC_CUES | Cue.BEFORE_NAME):
+            return False
+        return not any(cues & (s.settled_in(False) | s.needs & Cue.AFTER_NAME) for s in own)
 
     @staticmethod
     def _has_rival(senses: list[Sense], own: list[Sense], cues: int) -> bool:

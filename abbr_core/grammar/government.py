@@ -1,22 +1,34 @@
 """What a mention's form must agree with: a number, a preposition, a verb or a noun."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Bools, Ints, flags, is_any
-from abbr_core.grammar.governors import governors_of, token_before
+from abbr_core.grammar.governors import DOSES, governors_of, token_before
 from abbr_core.grammar.numerals import look_up, numerals_of
-from abbr_core.languages.polish_words import FINITE_VERBS, MONTHS, PHRASAL_PREPOSITIONS
+from abbr_core.languages.polish_words import (
+    FINITE_VERBS,
+    MONTHS,
+    PHRASAL_PREPOSITIONS,
+    SHORTS_OF_MEASURE,
+    WITH,
+)
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.languages.word_classes import nominative_tags
+from abbr_core.languages.word_classes import describes, nominative_tags
 from abbr_core.text.cues import is_among, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import WORD, Tokens
 
-_RANGE_REACH, _NEGATION_REACH = 6, 3
+_RANGE_REACH, _NEGATION_REACH, _CONJUNCT_REACH = 6, 3, 5
 _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
-_OF_TWO_CASES, _CLAUSE_OPENERS = frozenset({"o", "z", "ze"}), frozenset({"a", "ale", "iż", "że"})
+_OF_TWO_CASES, _WITH = frozenset({"o", "z", "ze"}), frozenset({"z", "ze"})
+_CLAUSE_OPENERS, _AND = frozenset({"a", "ale", "iż", "że"}), frozenset({"i", "oraz"})
+_FINDINGS = frozenset({"ciśn", "niewyd", "przewl", "stęż", "temp"})
+_COMPLETING = "^(u|s|za)?kończ|^przekrocz|^osiągn"
+_TREATING = "^(lecz[oyąe]|(prze|wy)?płuk|zatru|znieczul)"
+_INSTRUMENTAL_END = "(em|ą|ami)$"
 _BEFORE_FREE_YEARS = frozenset({"będzie", "był", "cały", "jest", "miniony", "nowy", "przyszły"})
 
 
@@ -25,6 +37,9 @@ def government_of(
 ) -> tuple[list[int], list[str]]:
     """Each mention's `Numeral`, and the preposition before it or its number; empty if none."""
     tokens, numerals = mentions.tokens, numerals_of(mentions, language)
+    amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
+    following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])
+    numerals[amounts] |= look_up(following, language.sequels)
     governor, is_approximate, shown = governors_of(mentions, numerals, language)
     numerals |= shown
     words = pc.utf8_lower(tokens.spellings(governor))
@@ -36,20 +51,20 @@ def government_of(
     # Looking a word up is slow, and only matters where the number leaves the case open.
     is_open = (numerals & (Numeral.ONE | Numeral.FEW) != 0) | (numerals == Numeral.NUMBERED)
     is_open |= may_be_object & (numerals == 0)
+    is_open |= flags(pc.match_substring_regex(words, _COMPLETING))  # `ukończył 18 r.ż.`
     is_open &= ~governs & (tokens.kinds(governor) == WORD) & (numerals & Numeral.DATED == 0)
+    rows = np.flatnonzero(is_open & (numerals == Numeral.NUMBERED))
+    governor[rows] -= _follow_described_nouns(mentions.take(rows), language)
     cases = np.zeros_like(numerals)
     cases[is_open] = _cases_governed(tokens, governor[is_open], language)
     # A line that begins with a short form in lower case was only wrapped.
     is_wrapped = (governor + 1 == mentions.first) & ~is_capitalised(tokens, mentions.first)
     cases[tokens.opens_line(governor + 1) & ~is_wrapped & (cases & Numeral.GENITIVE == 0)] = 0
     is_amount = (numerals & Numeral.NUMBERED == 0) & (numerals != 0)
-    rows = np.flatnonzero(is_amount & (cases != 0) & (cases & Numeral.GENITIVE == 0))
+    rows = np.flatnonzero(is_amount & (cases == Numeral.DEPENDENT))
     cases[rows[_are_readings(mentions.take(rows), governor[rows], language)]] = 0
     numerals |= cases
 
-    amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
-    following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])
-    numerals[amounts] |= look_up(following, language.sequels)
     numerals[amounts[(governs & is_approximate)[amounts]]] |= Numeral.APPROXIMATE
     dealt = amounts[is_among(words.take(amounts), _DISTRIBUTIVE)]
     numerals[dealt[_lead_to_doses(tokens, governor[dealt], language)]] |= Numeral.TIMED
@@ -57,7 +72,37 @@ def government_of(
     numerals[rows[_open_ranges(mentions.take(rows))]] |= Numeral.RANGED
     rows = np.flatnonzero(~governs & (numerals & (Numeral.LARGE | Numeral.DATED) == Numeral.LARGE))
     numerals[rows[_are_free_years(mentions.take(rows), language)]] |= Numeral.SUBJECT
-    return numerals.tolist(), _prepositions(tokens, np.where(governs, governor, -1))
+    prepositions = _prepositions(tokens, np.where(governs, governor, -1))
+    for row in np.flatnonzero(_are_instrumental(mentions, governor, words)).tolist():
+        prepositions[row] = WITH
+    return numerals.tolist(), prepositions
+
+
+def _are_instrumental(mentions: Mentions, governors: Ints, words: pa.StringArray) -> Bools:
+    """With no preposition of their own: `leczony 2 tabl.`, `z bólem gardła i temp. 38`."""
+    tokens = mentions.tokens
+    found = flags(pc.match_substring_regex(words, _TREATING))
+    found[found] = tokens_among(tokens, mentions.first[found], DOSES)
+    found &= tokens.initials(governors + 1) != ord(".")
+
+    rows = np.flatnonzero(is_among(words, _AND) & (governors + 1 == mentions.first))
+    rows = rows[tokens_among(tokens, mentions.first[rows], _FINDINGS)]
+    before = mentions.take(rows).neighbours(_CONJUNCT_REACH, 0)[:, -2::-1]
+    is_with = tokens_among(tokens, before, _WITH)
+    is_with &= np.logical_and.accumulate(tokens.kinds(before) == WORD, axis=1)
+    conjuncts = tokens.spellings(before[np.arange(len(rows)), is_with.argmax(axis=1)] + 1)
+    is_instrumental = flags(pc.match_substring_regex(conjuncts, _INSTRUMENTAL_END))
+    found[rows] = is_with.any(axis=1) & is_instrumental
+    return found
+
+
+def _follow_described_nouns(mentions: Mentions, language: Language) -> Bools:
+    """In `rana cięta dł. 3 cm`, it is the noun that governs the dimension."""
+    found = tokens_among(mentions.tokens, mentions.first, SHORTS_OF_MEASURE)
+    nouns, words = map(mentions.tokens.spellings, mentions.take(found).neighbours(2, 0).T)
+    pairs = zip(words.to_pylist(), nouns.to_pylist(), strict=True)
+    found[found] = [describes(word, noun.lower(), language) for word, noun in pairs]
+    return found
 
 
 def _prepositions(tokens: Tokens, places: Ints) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Bools, Ints, is_any
+from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.grammar.numerals import look_up
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.text.cues import is_among, tokens_among
@@ -14,10 +14,15 @@ from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
 _REACH, _LONGEST_SERIES = 6, 4
 _RANGE_OPENERS, _YEAR = frozenset({"między", "pomiędzy"}), frozenset({"r"})
+_LIFE, _ONTO = frozenset({"ż"}), frozenset({"na"})
+_TAKING = "^(bierze|bra[ćł]|otrzym|poda[ćjłnw]|przyjm|stos[ou]|zalec[ao]|zażyw)"
+_SCHEDULE = frozenset(
+    "codziennie dobę dziennie na noc rano raz razy wieczorem x ×".split()  # noqa: SIM905
+)
 _CONTRAST, _OPEN_HEDGES = frozenset({"a"}), frozenset({"co", "mniej"})
 _JOINS = _CONTRAST | {"albo", "i", "lub", "oraz"}
 _DOSE_JOINS, _DOSE_REACH = _JOINS - _CONTRAST, 4
-_DOSES = frozenset({"amp", "g", "j", "kaps", "mcg", "mg", "ml", "tabl", "µg", "μg"})
+DOSES = frozenset({"amp", "g", "j", "kaps", "mcg", "mg", "ml", "tabl", "µg", "μg"})
 _UNIT_PAIRS = frozenset(
     f"{larger} {smaller}"
     for largers, smallers in [
@@ -54,13 +59,17 @@ def governors_of(
     governors[shown > 0] = token_before(tokens, governors[shown > 0])
     rows = np.flatnonzero(counted & is_among(tokens.spellings(governors), _WITHIN_SERIES))
     if len(rows):
-        is_ordinal = numerals[rows] & Numeral.ORDINAL != 0
+        is_ordinal = numerals[rows] & (Numeral.ORDINAL | Numeral.STAGE) != 0
         governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
 
     rows = np.flatnonzero(counted & is_among(tokens.spellings(governors), _DOSE_JOINS))
-    rows = rows[is_among(tokens.spellings(mentions.first[rows]), _DOSES)]
+    rows = rows[is_among(tokens.spellings(mentions.first[rows]), DOSES)]
     if len(rows):
         governors[rows] = _before_first_dose(tokens, governors[rows])
+
+    rows = np.flatnonzero(numerals & Numeral.ONE)
+    rows = rows[tokens_among(tokens, mentions.first[rows], DOSES)]
+    governors[rows] = _before_schedule(tokens, governors[rows])
 
     words = tokens.spellings(governors)
     hedged = np.flatnonzero(counted & is_among(words, language.approximators))
@@ -78,7 +87,7 @@ def _before_series(mentions: Mentions, governors: Ints, is_ordinal: Bools) -> In
     """One word governs every number of `po 3, 6 i 12 mies.` and of `po 2 godz. i 30 min`."""
     tokens, governors = mentions.tokens, governors.copy()
     own = pc.utf8_lower(tokens.spellings(mentions.first))
-    is_ordinal = is_ordinal | is_among(own, _YEAR)
+    is_ordinal = is_ordinal | is_among(own, _YEAR) | tokens_among(tokens, mentions.stop - 2, _LIFE)
     rows = np.arange(len(mentions))
     for step in range(_LONGEST_SERIES):
         words = tokens.spellings(governors[rows])
@@ -106,10 +115,20 @@ def _before_first_dose(tokens: Tokens, joins: Ints) -> Ints:
     """One word governs both of `po podaniu 1 g paracetamolu i 2 mg morfiny`."""
     before = Mentions(tokens, joins, joins + 1).neighbours(_DOSE_REACH, 0)[:, ::-1]
     is_plain = (tokens.kinds(before) == WORD) | (tokens.initials(before) == ord("."))
-    is_unit = np.logical_and.accumulate(is_plain, axis=1) & tokens_among(tokens, before, _DOSES)
+    is_unit = np.logical_and.accumulate(is_plain, axis=1) & tokens_among(tokens, before, DOSES)
     unit = before[np.arange(len(joins)), is_unit.argmax(axis=1)]
     governors, is_counted = before_numbers(Mentions(tokens, unit, unit + 1))
     return np.where(is_unit.any(axis=1) & is_counted, governors, joins)
+
+
+def _before_schedule(tokens: Tokens, governors: Ints) -> Ints:
+    """The verb of `stosować 2 x 1 tabl.` and of `bierze na noc 1 tabl.`."""
+    before = Mentions(tokens, governors + 1, governors + 2).neighbours(_REACH, 0)[:, ::-1]
+    passed = tokens_among(tokens, before, _SCHEDULE) | (tokens.kinds(before) == NUMBER)
+    passed[:, 0] &= ~tokens_among(tokens, governors, _ONTO) & (governors >= 0)
+    verbs = before[np.arange(len(before)), passed.argmin(axis=1)]
+    is_verb = flags(pc.match_substring_regex(tokens.spellings(verbs), _TAKING, ignore_case=True))
+    return np.where(passed[:, 0] & is_verb, verbs, governors)
 
 
 def token_before(tokens: Tokens, places: Ints) -> Ints:

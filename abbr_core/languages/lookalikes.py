@@ -57,6 +57,15 @@ _POLISH = {
     "ksiądz": (rf"¤ (rodzaju|wyjścia|psalmów|[IVX]{{2,}}){_END}", "a book"),
     "dyrektor": (rf"¤ (\d+/\d|unijn|UE{_END})", "a directive"),
     "województwo": (rf"{_START}(?-i:II?) ¤|¤ (domow|polsko-|św\.|światow)", "a war"),
+    "około": (
+        r"¤ ?\S+ (kości|kręgu|międzyżebrza|palca|przestrzeni|segmentu|zęba|żebra)",
+        "a region of the body",
+    ),
+    "grosz": (r"\d{3} ?¤", "grams"),
+    "brygadier": (r"\d ?¤", "a brigade"),
+    "generał": (r"(dyr\.|dyrektor|konsul|prok\.|prokurator|sekr\.|sekretarz) ¤", "an adjective"),
+    "sztuka": (r"\b(asp|chor|ogn|sierż)\. ?¤", "part of a rank"),
+    "pokój": (r"prz(\.|ew\S*) ¤", "the digestive tract"),
     "święty": (r"(niedz\S* i|woj\.) ¤|¤ (Bożego|pracy|ukończenia|Wielkanoc)", "a noun"),
 }
 

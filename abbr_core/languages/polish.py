@@ -16,6 +16,8 @@ from abbr_core.languages.polish_words import (
     INSTRUMENTAL_VERBS,
     OF_MEASURE,
     PREPOSITIONS,
+    SCANS,
+    SHORTS_OF_MEASURE,
     TIME_NOUNS,
     WORTH,
 )
@@ -27,6 +29,7 @@ COMMON_WORDS = Path(__file__).with_name("polish_common_words.txt")
 CLINICAL_STEMS = Path(__file__).with_name("polish_clinical_stems.txt")
 ANALYSER_SHORTS = Path(__file__).with_name("polish_analyser_shorts.txt")
 LONGEST_DOUBTFUL_WORD = 5
+_GENITIVE = Numeral.DEPENDENT | Numeral.GENITIVE
 _SUBJECTLESS = re.compile(r"inf|imps|impt|pcon|pant|(fin|praet|cond):.*:(pri|sec):")
 
 
@@ -92,9 +95,18 @@ class Polish:
     def governs_as(self, earlier: str, word: str) -> int:
         if not GENITIVE_SHORTS.isdisjoint({word.lower(), f"{earlier} {word}".lower()}):
             return Numeral.DEPENDENT
+        earlier, word = earlier.lower(), word.lower()
         if word.endswith("."):
-            return 0
-        return Numeral.DEPENDENT if earlier.lower() == "nie" else self._governs_as(word.lower())
+            is_measure = word[:-1] in SHORTS_OF_MEASURE and earlier in ("na", "o", "w")
+            return _GENITIVE if is_measure else 0
+        if earlier == "nie" or word in SCANS:
+            return Numeral.DEPENDENT
+        if own := self._governs_as(word):
+            return own
+        if earlier in OF_MEASURE and self.part_of_speech(word) == "adj":  # `o masie urodzeniowej`
+            return _GENITIVE
+        is_adverb = word not in self.function_words and self.part_of_speech(word) == "adv"
+        return self._governs_as(earlier) & Numeral.OBJECT if is_adverb else 0  # `podać doustnie`
 
     @cached_property
     def _governs_as(self) -> Callable[[str], int]:
@@ -104,7 +116,7 @@ class Polish:
                 self._likeliest(word) if word == "ma" or word not in self.function_words else None
             )
             if reading is None:
-                return 0
+                return Numeral.OBJECT if word == "co" else 0  # `co 1 godz.`
             if reading.lemma in TIME_NOUNS:  # but `rana` is also a wound
                 is_other = word not in TIME_NOUNS and "subst:sg:nom:f" in self.tags(word)
                 return Numeral.DEPENDENT if is_other else 0
@@ -113,9 +125,10 @@ class Polish:
             if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
                 return 0
             is_negated = reading.part_of_speech == "pact" and reading.tag.endswith(":neg")
-            if is_negated or reading.lemma in GENITIVE_VERBS or word in OF_MEASURE:
-                return Numeral.DEPENDENT | Numeral.GENITIVE
-            if reading.part_of_speech in ("subst", "ger"):
+            takes_genitive = reading.lemma in GENITIVE_VERBS or reading.part_of_speech == "ger"
+            if is_negated or takes_genitive or word in OF_MEASURE:
+                return _GENITIVE
+            if reading.part_of_speech == "subst":
                 return Numeral.DEPENDENT
             is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
             return Numeral.OBJECT if is_active or _is_before_object(reading) else 0

@@ -20,10 +20,11 @@ _LABELS = frozenset({"numer", "pozycja", "litera", "lokal", "wewnętrzny"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
-_OBJECTS = _NUMBERED | _QUANTITIES | {"godzina", "strona", "ulica"}
+_PARTS = frozenset({"odcinek", "układ"})
+_OBJECTS = _NUMBERED | _QUANTITIES | {"godzina", "strona", "ulica", "witamina"} | _PARTS
 _GAZETTES = frozenset({"Dziennik Urzędowy", "Dziennik Ustaw"})
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
-_UNIQUE = _PERIODS | {"miasto stołeczne"}
+_UNIQUE = _PERIODS | {"miasto stołeczne", "witamina"}
 _BESIDE_THE_NUMBER = Numeral.NUMBERED | Numeral.UNCOUNTED | Numeral.DEPENDENT | Numeral.OBJECT
 _BESIDE_THE_NUMBER |= Numeral.DATED | Numeral.HEADING | Numeral.RANGED | Numeral.GENITIVE
 
@@ -89,8 +90,8 @@ def _after_word(lemma: str, numeral: Numeral) -> tuple[str, ...]:
     dependents = _QUANTITIES if Numeral.NUMBERED in numeral else _OBJECTS
     if Numeral.GENITIVE in numeral and head in dependents:
         return (":gen",)  # `używać temp. 40`, `szukać nr konta`
-    if Numeral.NUMBERED not in numeral:
-        return ()
+    if Numeral.NUMBERED not in numeral:  # `uniesienie odc. ST`
+        return (":sg:gen",) if Numeral.DEPENDENT in numeral and lemma in _PARTS else ()
     if Numeral.DEPENDENT in numeral:
         return (":sg:gen",) if lemma in _DIMENSIONS else ()  # `rana dł. 3 cm`
     return (":sg:nom",) if head == "masa" else ()
@@ -104,6 +105,8 @@ def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) 
     is_stage = lemma in AT_TIMES_ORDERED and Numeral.ORDINAL in numeral
     if preposition in ("w", "we") and (is_year or is_provision or is_stage or lemma in _GAZETTES):
         return {"loc"}  # `w 2020 r.`, `w art. 5`, `w 3. mies.`, `w Dz.U.`
+    if lemma == "witamina" and preposition == "w":
+        return {"acc"}  # `bogaty w wit. C`
     if is_provision and preposition == "po":
         return {"loc"}
     if (is_year and preposition in ("na", "za")) or (is_hour and preposition == "na"):

@@ -39,7 +39,7 @@ _MONEY = frozenset({"cent", "dolar", "grosz", "złoty"})
 _SPOKEN_OF = frozenset({"tysiąc", "milion", "miliard", "bilion", "osoba", "punkt", "sztuka"})
 _OF_AN_ORDINAL = frozenset({"w", "we", "na", "o", "od", "do"})
 _OF_A_STAGE = frozenset(
-    {"w", "we", "od", "do", "przed", "między", "powyżej", "poniżej", "około", "ok"}
+    {"w", "we", "od", "do", "przed", "między", "pomiędzy", "powyżej", "poniżej", "około", "ok"}
 )
 
 
@@ -62,8 +62,8 @@ def case_of_amount(lemma: str, numeral: Numeral, preposition: str) -> set[str]:
         return {"acc"}  # `oszacowano na 192 mld`
     if preposition == "po" and (is_time or Numeral.ONE in numeral):
         return {"loc"}
-    if preposition == "w" and (lemma in _DOSES or lemma == "litr"):
-        return {"loc"}  # `rozpuścić w 2 ml`
+    if preposition == "w" and (lemma in _DOSES or lemma in ("egzemplarz", "litr", "opakowanie")):
+        return {"loc"}  # `rozpuścić w 2 ml`, `umowa w 2 egz.`
     if preposition == "za" and lemma not in _ORDERED:
         return {"acc"}
     if Numeral.APPROXIMATE not in numeral:  # `o 2 km`, but `o 2 godz.` and `mowa o 2 mln`
@@ -93,6 +93,10 @@ def counted_forms(lemma: str, numeral: Numeral, preposition: str) -> Forms:
     is_ordered = lemma in _ORDERED or lemma == "rok"
     if Numeral.GENITIVE in numeral and numeral & (Numeral.ONE | Numeral.FEW) and not is_ordered:
         return _forms("pl" if Numeral.FEW in numeral else "sg", ("gen",))
+    is_stage = Numeral.STAGE in numeral and lemma in AT_TIMES_ORDERED
+    is_year = lemma == "rok" and Numeral.LARGE in numeral
+    if Numeral.OBJECT in numeral and (lemma in _ORDERED or is_year or is_stage):
+        return _forms("sg", ("acc",))  # `ukończył 18 r.ż.`
     is_span = is_free and lemma in _POINTS_IN_TIME and Numeral.TIMED in numeral  # `1 godz. temu`
     if Numeral.ONE in numeral and (Numeral.OBJECT in numeral or is_span):
         return _forms("sg", ("acc",))
@@ -100,7 +104,7 @@ def counted_forms(lemma: str, numeral: Numeral, preposition: str) -> Forms:
         return _forms("sg", cases)
     if not numeral & (Numeral.FEW | Numeral.MANY):
         return counted
-    if lemma in _ORDERED or (lemma == "rok" and Numeral.LARGE in numeral):
+    if lemma in _ORDERED or is_year:
         return SINGULAR
     if lemma == "rok":
         return counted | SINGULAR
@@ -111,7 +115,7 @@ def counted_forms(lemma: str, numeral: Numeral, preposition: str) -> Forms:
         return _forms("pl", ("gen",))  # `bieg na 400 m`
     if lemma in ("metr", "kilometr") and preposition == "na" and is_exact:  # `wylądował na 122 m`
         return counted | _forms("sg", ("loc",))
-    if Numeral.STAGE in numeral and lemma in AT_TIMES_ORDERED and preposition in _OF_A_STAGE:
+    if is_stage and preposition in _OF_A_STAGE:
         return SINGULAR
     if preposition in ("w", "we") and lemma in _POINTS_IN_TIME:
         # `poród w 39 tyg.` and `w 4 godz.`; only months are counted in the locative

@@ -55,22 +55,25 @@ INSTRUMENTAL_VERBS = re.compile(
     r"|ruszać|ruszyć|skręcać|skręcić|wędrować|wracać|wrócić"
 )
 ACCUSATIVE_VERBS = frozenset(
-    """brać czekać ćwiczyć dodać dodawać dostać dostawać kupić mieć odczekać otrzymać otrzymywać
-    podać podawać połknąć potrwać pracować przespać przyjąć przyjmować siedzieć skreślać spać
-    stosować trwać uchylać wynieść wynosić wziąć zająć zajmować zalecać zalecić zażyć
-    zażywać""".split()  # noqa: SIM905
+    """brać czekać ćwiczyć dodać dodawać dostać dostawać kończyć kupić mieć odczekać osiągnąć
+    otrzymać otrzymywać podać podawać połknąć potrwać pracować przekroczyć przespać przyjąć
+    przyjmować siedzieć skończyć skreślać spać stosować trwać uchylać ukończyć wynieść wynosić wziąć
+    zająć zajmować zakończyć zalecać zalecić zażyć zażywać""".split()  # noqa: SIM905
 )
 OF_MEASURE = frozenset(
-    """ciągu czasie dawce dawką długości głębokości grubości ilości objętości odległości okresie
-    prędkością przeciągu szerokości średnicy terminie trakcie upływie wielkości wymiarze
-    wysokości""".split()  # noqa: SIM905
+    """ciągu czasie dawce dawką długości głębokości grubości ilości masie mocy objętości odległości
+    okresie pojemności powierzchni prędkością przeciągu szerokości średnicy terminie trakcie upływie
+    wadze wielkości wymiarze wysokości""".split()  # noqa: SIM905
 )
+SCANS = frozenset({"ct", "mr", "mri", "nmr", "rtg", "tk", "usg"})
+SHORTS_OF_MEASURE = frozenset({"dł", "głęb", "odl", "poj", "pow", "szer", "śr", "wys"})
 WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(
     """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński
     niemiecki rosyjski serbski ukraiński włoski""".split()  # noqa: SIM905
 )
 TITLE_ADJECTIVES = frozenset({"błogosławiony", "habilitowany", "młodszy", "starszy", "święty"})
+HOLY = frozenset({"chrzest", "duch", "komunia", "msza", "ojciec", "pismo", "trójca", "ziemia"})
 LIFE_DATES = frozenset({"urodzony", "zmarły"})
 # Before a woman's name these are a man of hers, where any other title is her own.
 KIN = frozenset({"brat", "mąż", "ojciec", "syn", "wnuk"})

@@ -25,3 +25,11 @@ def nominative_tags(word: str, language: Language) -> frozenset[str]:
 def agreement_tags(word: str, language: Language) -> frozenset[str]:
     """The tags that another word may agree with, which leaves out the vocative."""
     return frozenset(tag for tag in language.tags(word) if ":voc:" not in tag)
+
+
+def describes(word: str, noun: str, language: Language) -> bool:
+    """Whether they are an adjective and a noun that agree."""
+    if language.part_of_speech(word) not in ("adj", "ppas") or word in language.function_words:
+        return False
+    own, theirs = ({tag.partition(":")[2] for tag in language.tags(w)} for w in (word, noun))
+    return is_noun(noun, language) and not own.isdisjoint(theirs)

@@ -23,9 +23,11 @@ class Cue(IntFlag):
     BEFORE_LETTER = 1024
     BEFORE_SENTENCE = 2048
     """The capital after its dot begins no name."""
+    IN_BRIEF_NOTE = 4096
+    """Its note has too few words to show whether it is clinical."""
 
 
-LEXICON_CUES = [cue for cue in Cue if cue != Cue.BEFORE_SENTENCE]
+LEXICON_CUES = [cue for cue in Cue if cue < Cue.BEFORE_SENTENCE]
 FORWARD_CUES = (
     Cue.BEFORE_NUMBER | Cue.BEFORE_NAME | Cue.BEFORE_WORD | Cue.BEFORE_MORE | Cue.BEFORE_LETTER
 )

@@ -14,6 +14,7 @@ from abbr_core.arrays import Ints
 from abbr_core.grammar.persons import persons_of
 from abbr_core.languages.morfeusz import analyse
 from abbr_core.languages.polish_words import (
+    HOLY,
     KIN,
     LANGUAGES,
     LIFE_DATES,
@@ -27,7 +28,6 @@ from abbr_core.text.mentions import Mentions
 from abbr_core.text.neighbours import heads_of, words_before
 
 _REACH = 5
-_HOLY = frozenset({"chrzest", "duch", "komunia", "msza", "ojciec", "pismo", "trójca", "ziemia"})
 _CAPITAL = "miasto stołeczne"
 # Unlike a director's, these titles are followed by nothing but the person's own name.
 _DEGREES = frozenset({"docent", "doktor", "inżynier", "magister", "mecenas", "profesor"})
@@ -103,7 +103,7 @@ def _agrees_with(
 
 def _is_holy(previous: str, head: str, language: Language) -> bool:
     """`w Piśmie św.` and `Ojciec św.`, but not `ojciec św. Teresy`."""
-    return language.lemma(previous.lower()) in _HOLY and not language.is_first_name(head)
+    return language.lemma(previous.lower()) in HOLY and not language.is_first_name(head)
 
 
 def _subject_tags(leftwards: list[str], language: Language) -> frozenset[str]:

@@ -17,6 +17,7 @@ from abbr_core.text.neighbours import heads_of, words_before
 
 _NAME_REACH = 8
 _JOINS = frozenset({"i", "oraz", "lub"})
+_INTO = frozenset({"na", "w"})
 # These are followed by their own address: `wieś gm. Dąbrowa`.
 _ADDRESSED = frozenset({"adres", "miasto", "miejscowość", "wieś", "zamieszkanie"})
 
@@ -39,6 +40,8 @@ def inflect_places(
         # An adjective for a name has already shown the network the case.
         is_named = any(tag.startswith("adj") for tag in language.tags(name.lower()))
         is_named &= not (lemmas[at] == "gmina" and name.istitle())  # `gminy Biała Podlaska`
+        if is_named and name.endswith("ą") and not own & {"acc", "inst"}:  # `w ul. Krótką`
+            cases, is_named = {"acc" if leftwards[0].lower() in _INTO else "inst"}, False
         if cases and own and not (own & cases or is_named):
             forms[at] = _singular(lemmas[at], cases, language)
 

@@ -1,4 +1,4 @@
-"""Whether a note is clinical or terse, and whether it is in another language."""
+"""Whether a note is clinical, terse or brief, and whether it is in another language."""
 
 import re
 from functools import cache
@@ -16,6 +16,7 @@ from abbr_core.text.tokens import SYMBOL, WORD, Tokens
 
 _CLINICAL_SHARE = 0.02
 _TERSE_SHARE = 0.08
+_FEW_WORDS = 8
 _FOREIGN_SHARE = 0.08
 _PLAINLY_OURS = 0.08
 _WORDS_WITHOUT_A_SIGN = 30
@@ -63,6 +64,11 @@ def terse_notes(tokens: Tokens, language: Language) -> Bools:
     dots = dots[~is_capitalised(tokens, dots + 1) & ~tokens.opens_line(dots + 1)]
     cuts = dots[~is_among(tokens.spellings(dots - 1), _established_shorts(language))]
     return tokens.count_by_note(cuts) > _TERSE_SHARE * tokens.word_counts
+
+
+def brief_notes(tokens: Tokens, language: Language) -> Bools:
+    """Notes that may be clinical, and still have no word that shows it."""
+    return tokens.word_counts < _FEW_WORDS * bool(language.clinical_stems)
 
 
 @cache

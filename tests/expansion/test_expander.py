@@ -47,6 +47,28 @@ Wg rządu chodzi m.in. o ceny. | Według rządu chodzi między innymi o ceny.
 Zginął w 44 r. p.n.e. | Zginął w 44 roku przed naszą erą.
 Stało się to w 2020 r. Potem było gorzej. | Stało się to w 2020 roku. Potem było gorzej.
 W 2020 r. Sejm uchwalił ustawę. | W 2020 roku Sejm uchwalił ustawę.
+Pacjent ukończył 18 r.ż. | Pacjent ukończył 18 rok życia.
+Pacjent nie ukończył 18 r.ż. | Pacjent nie ukończył 18 roku życia.
+Test między 24 a 28 tyg. ciąży. | Test między 24 a 28 tygodniem ciąży.
+Pacjent przyjmuje 1 tabl. | Pacjent przyjmuje 1 tabletkę.
+Stosować 3 razy dziennie 1 tabl. | Stosować 3 razy dziennie 1 tabletkę.
+Lek podawać co 1 godz. | Lek podawać co 1 godzinę.
+Należy podać doustnie wit. K. | Należy podać doustnie witaminę K.
+Dieta bogata w wit. C. | Dieta bogata w witaminę C.
+Chora leczona 40 mg furosemidu. | Chora leczona 40 miligramami furosemidu.
+Pacjent leczony 3 mies. bez poprawy. | Pacjent leczony 3 miesiące bez poprawy.
+Pacjent z bólem gardła i temp. 37,4. | Pacjent z bólem gardła i temperaturą 37,4.
+Noworodek o masie urodzeniowej 3452 g. | Noworodek o masie urodzeniowej 3452 gramów.
+Działka o pow. 2 ha. | Działka o powierzchni 2 hektarów.
+Rana cięta dł. 3 cm. | Rana cięta długości 3 centymetry.
+Uniesienie odc. ST w EKG. | Uniesienie odcinka ST w EKG.
+Oparzenie II st. Nowak zlecił opatrunek. | Oparzenie II stopnia. Nowak zlecił opatrunek.
+Ból po prawej str. brzucha. | Ból po prawej stronie brzucha.
+Umowę sporządzono w 2 egz. | Umowę sporządzono w 2 egzemplarzach.
+Proszę skręcić w ul. Krótką. | Proszę skręcić w ulicę Krótką.
+Guz o wym. 3 x 2 cm. | Guz o wymiarach 3 x 2 centymetry.
+Dot. umowy najmu | Dotyczy umowy najmu
+Mieszka w pow. krakowskim. | Mieszka w powiecie krakowskim.
 Ból trwa od 2 godz. bez przerwy. | Ból trwa od 2 godzin bez przerwy.
 Rozpuścić w 2 ml wody. | Rozpuścić w 2 mililitrach wody.
 Ma niedobór wit. D. | Ma niedobór witaminy D.
@@ -58,7 +80,7 @@ Wiemy, że 2024 r. będzie trudny. | Wiemy, że 2024 rok będzie trudny.
 Zysk w I kw. 2023 r. wzrósł. | Zysk w I kwartale 2023 roku wzrósł.
 Spadek w porównaniu z 2021 r. jest duży. | Spadek w porównaniu z 2021 rokiem jest duży.
 Mowa o ponad 20 mld zł. | Mowa o ponad 20 miliardach złotych.
-Mówi to p.o. dyr. szpitala. | Mówi to pełniący obowiązki dyrektora szpitala.
+Mówi to p.o. dyr. MPK w Łodzi. | Mówi to pełniący obowiązki dyrektora MPK w Łodzi.
 To obszar gm. Zielona Góra. | To obszar gminy Zielona Góra.
 Wyjechało 5 tys. Polaków. | Wyjechało 5 tysięcy Polaków.
 Deficyt to 5 proc. PKB. | Deficyt to 5 procent PKB.
@@ -302,7 +324,7 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Antybiotyk co 12 g przez tydzień.", "g", "unit of time"),
         ("Kontrola za 2 t.", "t.", "unit of time"),
         ("Pokazałem im. Jan się zdziwił.", "im.", "pronoun"),
-        ("Zastrzyk im. w pośladek.", "im.", "route"),
+        ("Zastrzyk im. w pośladek, rano i wieczorem przez tydzień.", "im.", "route"),
         ("Zalecono 2 tyg. kurację.", "tyg.", "adjective"),
         ("Trwa konwencja Programowy Ul Prawa i Sprawiedliwości.", "Ul", "ordinary word"),
         ("Wygrała Marit Bjørgen (ur. 1980).", "ur.", "gender"),
@@ -313,18 +335,21 @@ def test_abstains_among_clinical_senses_at_any_threshold(text, short):
         ("Służył w 21 pp. w Warszawie.", "pp.", "another subject"),
         ("Mieszka na Słonecznej 5 m 12.", "m", "flat"),
         ("Paczka 250 gr kosztuje mało.", "gr", "grams"),
-        ("Po I wojnie św. odbudowano kościół.", "św.", "world"),
+        ("Po I wojnie św. odbudowano kościół i stojący obok dom.", "św.", "world"),
         ("Zeznania św. Kowalskiego są spójne.", "św.", "witness"),
         ("Św. Anna Lis zeznała, że go widziała.", "Św.", "witness"),
         ("Pod Lipskiem zginął ks. Józef Poniatowski.", "ks.", "prince"),
-        ("Spotkamy się po poł. w biurze.", "poł.", "noon"),
+        ("Spotkamy się po poł. w biurze albo w kawiarni.", "poł.", "noon"),
         ("W 1138 roku ks. Władysław II objął tron.", "ks.", "prince"),
-        ("Pow. wniósł o zwrot kosztów.", "Pow.", "plaintiff"),
+        ("Pow. wniósł o zwrot kosztów wraz z odsetkami.", "Pow.", "plaintiff"),
         ("Są to programy blokujące reklamy, tzw. adblocki.", "tzw.", "gender"),
         ("Dochody są niższe od wskaźnika Ww.\nKwotę oblicza się raz.", "Ww.", "symbol"),
         ("Kosztowało to 5&nbsp;zł za sztukę.", "zł", "markup"),
-        ("Walczyła tam 10 Bryg. Kawalerii.", "Bryg.", "unit"),
+        ("Walczyła tam 10 Bryg. Kawalerii.", "Bryg.", "brigade"),
         ("Jedź dr. krajową na północ.", "dr.", "road"),
+        ("Poinformowano ww. o ryzyku.", "ww.", "gender"),
+        ("Zgłosił się do lekarza ps. i podaje, że źle sypia od roku.", "ps.", "no name"),
+        ("To cz. ryzyka", "cz.", "brief"),
         ("Lekcja odbędzie się w s. 12 dla chętnych.", "s.", "room"),
     ],
 )

@@ -31,6 +31,8 @@ Po II [woj.] światowej zmieniono granice.
 Sprzedam [prof.] sprzęt fotograficzny.
 Obecny [o.] Chełmońskiego dodatni.
 Niedobór [cz.] VIII.
+Ucho prawe: [bł.] bębenkowa zaczerwieniona, wypuklona, bez perforacji, refleks zachowany.
+Krwawienie z przewodu [pok.] 2 dni temu.
 Przybył [jw.] pan starosta.
 """
 POLISH_AS_EVER = """

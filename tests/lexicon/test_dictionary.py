@@ -23,6 +23,8 @@ MS,mitral stenosis
 SOB,shortness of breath
 IV,intravenous
 S1,first heart sound
+P1,one pregnancy
+q,every
 MCP,metacarpophalangeal joint
 hr,hour(s)
 nd,not distended
@@ -84,6 +86,7 @@ def test_counted_spellings_favour_different_senses(saved):
         ("Stage IV, from L5 to S1.", None),
         ("Axis IV: moderate. Class IV. Nerves II through IV.", None),
         ("CC: fall. Platelets 201K, NO tremor.", None),
+        ("She is G3, P1, and takes 0.5 q.4h.", None),
         ("Gave 5 CC and 20 mEq", "Gave 5 cubic centimeters and 20 milliequivalents"),
         ("The MCP joints on the 2nd day, pH low.", None),
         ("He was MRI'ed, and no worse per se. II. Next, ALL: none.", None),
