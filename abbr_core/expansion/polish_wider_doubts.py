@@ -16,7 +16,7 @@ from abbr_core.text.tokens import NUMBER, WORD
 _SPANS = "miesiąc|tydzień|godzina|minuta"
 MEASURE = r"\w*(metr|gram|litr|bajt|piksel|herc|wat|wolt)( \w+)?|procent|tona|" + _SPANS
 _TOPICS = {
-    "kodeks .*": r"\bart|§|kodeks|przepis|sąd",
+    "kodeks .*": r"\bart(\b|yku)|§|kodeks|\bprzepis|\bsąd(u|em|ow|zie)?\b",
     "punkt (bazowy|procentowy)": r"%|proc|st[oó]p|marż|bank|inflac|sondaż|(\bo \S|\d,)\S* p[pb]\b",
 }
 """For each pattern of lemmas, the words of which its note has some."""
@@ -29,7 +29,9 @@ _PROVISIONS = (
 _NEVER_OF_LIPS = frozenset({"w", "we"})
 # `ok`, `rys`, `dług`, `kat`, `lok` and `par` are words too.
 _SHORTS_LIKE_WORDS = "około|rysunek|długość|kategoria|lokal|paragraf"
-_ITEM_REACH = 200
+_ITEM_REACH, _CHANGE_REACH = 200, 60
+_CLOCK = r"(\bo (1?\d|2[0-4])|\d:\d\d) ?¤"
+_CHANGE = "dłuż|krót|mniej|późn|przesu|skr[aó]c|szybciej|wcześniej|więcej|większ"
 _AFTER_EARLY_YEARS = frozenset({"n", "naszej", "p", "przed", "ż", "życia"})
 
 
@@ -77,6 +79,17 @@ def _may_be_times(mentions: Mentions) -> Bools:
     return found
 
 
+def _may_tell_the_time(mentions: Mentions) -> Bools:
+    """`przyjęty o 10 godz.` and `10:30 godz.`, but not `wydłużono o 10 godz.`."""
+    found: Bools = mentions.tokens.kinds(mentions.neighbours(1, 0)[:, 0]) == NUMBER
+    around = mentions.take(found).surroundings(_CHANGE_REACH)
+    at_a_time, by_so_much = (
+        flags(pc.match_substring_regex(around, p, ignore_case=True)) for p in (_CLOCK, _CHANGE)
+    )
+    found[found] = at_a_time & ~by_so_much
+    return found
+
+
 def _end_list_items(mentions: Mentions) -> Bools:
     """`1. Morfologia ok. 2. Mocz`: the number is the next item's, or the next line's."""
     tokens, (number, mark, word) = mentions.tokens, mentions.neighbours(0, 3).T
@@ -99,6 +112,7 @@ WIDER_DOUBTS: list[tuple[Callable[[Mentions], Bools], str, str]] = [
     (_are_in_testimony, "święty", "it may be a witness"),
     (_may_be_lips, "ustęp", "it may be an ordinary word"),
     (_may_be_times, "rok", "it may count doses"),
+    (_may_tell_the_time, "godzina", "it may be a time of day"),
     (_end_list_items, _SHORTS_LIKE_WORDS, "it may be a word that ends a list's item"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

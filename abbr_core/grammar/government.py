@@ -26,6 +26,9 @@ _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _OF_TWO_CASES, _WITH = frozenset({"o", "z", "ze"}), frozenset({"z", "ze"})
 _CLAUSE_OPENERS, _AND = frozenset({"a", "ale", "iż", "że"}), frozenset({"i", "oraz"})
 _FINDINGS = frozenset({"ciśn", "niewyd", "przewl", "stęż", "temp"})
+_WEEKS, _PREGNANCY_REACH = frozenset({"tydz", "tyg"}), 48
+_IN_PREGNANCY = r"(ciąż|ciężarn|por[oó]d|poroni|urodz|wcześniak)[^.;]* we? \d+ ?$"
+_PORTIONS = frozenset({"dawek", "dawkach", "dawki", "kaps", "porcjach", "porcje", "tabl", "x"})
 _COMPLETING = "^(u|s|za)?kończ|^przekrocz|^osiągn"
 _TREATING = "^(lecz[oyąe]|(prze|wy)?płuk|zatru|znieczul)"
 _INSTRUMENTAL_END = "(em|ą|ami)$"
@@ -40,6 +43,7 @@ def government_of(
     amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
     following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])
     numerals[amounts] |= look_up(following, language.sequels)
+    numerals[amounts[_are_weeks_of_pregnancy(mentions.take(amounts))]] |= Numeral.STAGE
     governor, is_approximate, shown = governors_of(mentions, numerals, language)
     numerals |= shown
     words = pc.utf8_lower(tokens.spellings(governor))
@@ -76,6 +80,13 @@ def government_of(
     for row in np.flatnonzero(_are_instrumental(mentions, governor, words)).tolist():
         prepositions[row] = WITH
     return numerals.tolist(), prepositions
+
+
+def _are_weeks_of_pregnancy(mentions: Mentions) -> Bools:
+    found = tokens_among(mentions.tokens, mentions.first, _WEEKS)
+    before = mentions.take(found).contexts(_PREGNANCY_REACH)[0]
+    found[found] = flags(pc.match_substring_regex(before, _IN_PREGNANCY, ignore_case=True))
+    return found
 
 
 def _are_instrumental(mentions: Mentions, governors: Ints, words: pa.StringArray) -> Bools:
@@ -156,6 +167,7 @@ def _lead_to_doses(tokens: Tokens, prepositions: Ints, language: Language) -> Bo
     before = token_before(tokens, prepositions)
     word = np.where(tokens.initials(before) == ord("."), token_before(tokens, before), before)
     found = look_up(tokens.spellings(word), language.sequels) & Numeral.TIMED != 0
+    found |= tokens_among(tokens, word, _PORTIONS)
     rows = np.flatnonzero(tokens.kinds(before) == WORD)
     found[rows] |= _cases_governed(tokens, before[rows], language) == Numeral.OBJECT
     leads: Bools = found & ~is_capitalised(tokens, prepositions)

@@ -61,6 +61,7 @@ _POLISH = {
         r"¤ ?\S+ (kości|kręgu|międzyżebrza|palca|przestrzeni|segmentu|zęba|żebra)",
         "a region of the body",
     ),
+    "paragraf": (r"(§|par\S*) ?\d+ ¤", "a point"),
     "grosz": (r"\d{3} ?¤", "grams"),
     "brygadier": (r"\d ?¤", "a brigade"),
     "generał": (r"(dyr\.|dyrektor|konsul|prok\.|prokurator|sekr\.|sekretarz) ¤", "an adjective"),

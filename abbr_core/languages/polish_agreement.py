@@ -86,7 +86,8 @@ def _after_word(lemma: str, numeral: Numeral) -> tuple[str, ...]:
     head = lemma.partition(" ")[0]
     is_hour = lemma == "godzina" and Numeral.NUMBERED in numeral  # `zapraszamy godz. 18`
     if Numeral.OBJECT in numeral and head in _OBJECTS and not is_hour:
-        return (":sg:acc",)  # `skreśla się poz. 88`, `obniż temp.`
+        # `skreśla się poz. 88` and `obniż temp.`; pages often come as a range
+        return (":acc",) if lemma == "strona" else (":sg:acc",)
     dependents = _QUANTITIES if Numeral.NUMBERED in numeral else _OBJECTS
     if Numeral.GENITIVE in numeral and head in dependents:
         return (":gen",)  # `używać temp. 40`, `szukać nr konta`

@@ -34,7 +34,7 @@ def within_words(mentions: Mentions) -> Bools:
     dotless = tokens.initials(stop - 1) != _DOT
     carries_on = is_any(tokens.initials(following), "-'’&") & tokens.glued[beyond] & (beyond >= 0)
     carries_on &= (tokens.kinds(beyond) == WORD) | is_capitalised(tokens, first)  # `HPV-16`
-    carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³%")
+    carries_on |= (tokens.kinds(following) != SYMBOL) | is_any(tokens.initials(following), "²³%^{")
     is_one = (tokens.initials(beyond) == ord("1")) & (
         tokens.end[beyond] - tokens.start[beyond] == 1
     )

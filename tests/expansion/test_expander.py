@@ -67,6 +67,8 @@ Ból po prawej str. brzucha. | Ból po prawej stronie brzucha.
 Umowę sporządzono w 2 egz. | Umowę sporządzono w 2 egzemplarzach.
 Proszę skręcić w ul. Krótką. | Proszę skręcić w ulicę Krótką.
 Guz o wym. 3 x 2 cm. | Guz o wymiarach 3 x 2 centymetry.
+Ciąża zakończona w 36 tyg. | Ciąża zakończona w 36 tygodniu.
+Lek w 2 dawkach po 250 mg. | Lek w 2 dawkach po 250 miligramów.
 Dot. umowy najmu | Dotyczy umowy najmu
 Mieszka w pow. krakowskim. | Mieszka w powiecie krakowskim.
 Ból trwa od 2 godz. bez przerwy. | Ból trwa od 2 godzin bez przerwy.

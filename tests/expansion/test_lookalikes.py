@@ -31,6 +31,10 @@ Po II [woj.] światowej zmieniono granice.
 Sprzedam [prof.] sprzęt fotograficzny.
 Obecny [o.] Chełmońskiego dodatni.
 Niedobór [cz.] VIII.
+Przyjęty o 22 [godz.] na oddział.
+Zarzuty z art. 140 paragraf 1 [p.] 5 są poważne.
+Zbiornik mieści 10 [dm]^3 wody.
+Słońce leży 8 [kpc] od centrum, jak się sądzi.
 Ucho prawe: [bł.] bębenkowa zaczerwieniona, wypuklona, bez perforacji, refleks zachowany.
 Krwawienie z przewodu [pok.] 2 dni temu.
 Przybył [jw.] pan starosta.
@@ -44,6 +48,7 @@ Pacjent nie przyjmuje [ww.] leków.
 Jan Kos (5 [l.]) poszedł do szkoły.
 Targi dla Warszawy i [woj.] mazowieckiego.
 Pacjenta konsultował [prof.] Nowak.
+Dyżur wydłużono o 2 [godz.] bez zgody.
 """
 ENGLISH = """
 Pt resting, [vs] stable, no distress at this time.
