@@ -81,7 +81,7 @@ _PATTERNS = [
     _Pattern("st.", "stopień", rf"(?i:{_GRADED})\S*( \S{{4,}})* {_GRADES} $", "", 0, "stopnia"),
     _Pattern("str.", "strona", r"\b[Pp]o $", r"^ (lewej|prawej)", 0, "stronie"),
     _Pattern("str.", "strona", r"\b[Pp]o (lewej|prawej) $", "", 0, "stronie"),
-    _Pattern("wym.", "wymiar", r"\bo $", r"^ [\d,.]+ ?(cm|mm)? ?[x×]", 0, "wymiarach"),
+    _Pattern("wym.", "wymiar", r"\so $", r"^ [\d,.]+ ?(cm|mm)? ?[x×]", 0, "wymiarach"),
     _Pattern("Dot.", "dotyczyć", r"(^|\n)\s*$", r"^(:| \S+(u|y|i|ów|nia)\b)", 0, "dotyczy", True),
     _Pattern("sygn.", "sygnatura", "", r"^ (akt|[IVX]+ )", 0, leads=True),
 ]

@@ -30,7 +30,7 @@ _NEVER_OF_LIPS = frozenset({"w", "we"})
 # `ok`, `rys`, `dług`, `kat`, `lok` and `par` are words too.
 _SHORTS_LIKE_WORDS = "około|rysunek|długość|kategoria|lokal|paragraf"
 _ITEM_REACH, _CHANGE_REACH = 200, 60
-_CLOCK = r"(\bo (1?\d|2[0-4])|\d:\d\d) ?¤"
+_CLOCK = r"((^|\s)o (1?\d|2[0-4])|\d:\d\d) ?¤"
 _CHANGE = "dłuż|krót|mniej|późn|przesu|skr[aó]c|szybciej|wcześniej|więcej|większ"
 _AFTER_EARLY_YEARS = frozenset({"n", "naszej", "p", "przed", "ż", "życia"})
 
