@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -38,4 +39,10 @@ class _Commands(click.Group):
 def main() -> None:
     """Expand the abbreviations in large corpora, and record where every token came from."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # Searching for garbage at the exit takes a tenth of a second.
+    atexit.register(_spare_the_last_collection)
+
+
+def _spare_the_last_collection() -> None:
+    """It takes a tenth of a second. Without it, torch's extensions would print reports of leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools, Ints, flags
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.languages.protocol import Language
+from abbr_core.lexicon.capitals import as_within_a_sentence
 from abbr_core.lexicon.index import SenseIndex, lexicon_of, outline_of
 from abbr_core.lexicon.senses import NUMERIC_CUES, Cue, Sense
 from abbr_core.lexicon.variants import long_key
@@ -20,7 +21,8 @@ from abbr_core.text.mentions import Mentions
 
 class Listings:
     def __init__(self, dictionaries: Sequence[Sequence[Sense]], language: Language) -> None:
-        self._indexes, self._language = [SenseIndex(senses) for senses in dictionaries], language
+        self._indexes = [SenseIndex(as_within_a_sentence(d, language)) for d in dictionaries]
+        self._language = language
         self.senses_of = lru_cache(maxsize=1 << 14)(self._senses_of)
         self._is_plain = lru_cache(maxsize=1 << 15)(self._plainly_abbreviates)
         self._is_lookalike = lru_cache(maxsize=1 << 15)(self._looks_alike)

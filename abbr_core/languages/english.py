@@ -119,6 +119,9 @@ class English:
     def tags(self, word: str) -> frozenset[str]:
         return frozenset()
 
+    def may_be_name(self, word: str) -> bool:
+        return not self.lemma(word).islower()
+
     def is_first_name(self, word: str) -> bool:
         return False
 

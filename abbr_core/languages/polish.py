@@ -89,6 +89,9 @@ class Polish:
     def tags(self, word: str) -> frozenset[str]:
         return nominal_tags(word, self.lemma(word) if word[:1].isupper() else word)
 
+    def may_be_name(self, word: str) -> bool:
+        return any(reading.is_name for reading in analyse(word))
+
     def is_first_name(self, word: str) -> bool:
         return any(reading.is_first_name for reading in analyse(word))
 

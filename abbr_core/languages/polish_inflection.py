@@ -37,6 +37,7 @@ def inflections(lemma: str) -> tuple[Inflection, ...]:
     return tuple(Inflection(form, tuple(readings)) for form, readings in tags.items())
 
 
+@lru_cache(maxsize=1 << 15)
 def nominal_tags(word: str, lemma: str) -> frozenset[str]:
     """Nearly any name is also some woman's surname, so only those of the likeliest lemma count."""
     readings = [r for r in analyse(word) if r.part_of_speech in _CLASSES]

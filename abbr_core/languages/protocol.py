@@ -128,6 +128,9 @@ class Language(Hashable, Protocol):
     def tags(self, word: str) -> frozenset[str]:
         """Every tag that a word can have as a noun or adjective; may be empty."""
 
+    def may_be_name(self, word: str) -> bool:
+        """Whether it names a place, a person or a body when it has its capital."""
+
     def is_first_name(self, word: str) -> bool: ...
 
     def governs_as(self, earlier: str, word: str) -> int:

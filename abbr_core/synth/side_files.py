@@ -13,6 +13,7 @@ from abbr_core.errors import UnabbrError
 from abbr_core.evaluation.poleval import MASK, read_questions
 from abbr_core.languages import get_language
 from abbr_core.languages.polish import ANALYSER_SHORTS
+from abbr_core.lexicon.capitals import as_within_a_sentence
 from abbr_core.lexicon.dictionary import read_dictionary
 from abbr_core.lexicon.senses import Sense
 from abbr_core.synth.wiktionary import read_wiktionary
@@ -39,7 +40,7 @@ def _senses_in(name: str, code: str, encoding: str | None) -> Iterable[Sense]:
         return (sense for short in shorts for sense in language.dictionary_senses(short))
     if suffixes(name)[0] in (".jsonl", ".ndjson"):
         return read_wiktionary(name, code)
-    return read_dictionary(name, encoding)
+    return as_within_a_sentence(read_dictionary(name, encoding), language)
 
 
 def read_excluded(locations: Sequence[str]) -> tuple[str, ...]:

@@ -457,6 +457,18 @@ def test_a_capital_that_spells_a_symbol_is_not_passed_on(dictionary):
     )
 
 
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("TK,Tomografia", "Z powodu nadciśnienia tętniczego do Warszawy. Nadciśnienie tętnicze."),
+        ("TK,tomografia", "Z powodu Nadciśnienia tętniczego do Warszawy. Nadciśnienie tętnicze."),
+    ],
+)
+def test_a_capital_that_every_entry_has_is_dropped(dictionary, other, expected):
+    path = dictionary("short,lemma", "NT,Nadciśnienie tętnicze", "WAW,Warszawa", other)
+    assert expanded(Expander.load("pl", dictionary=path), "Z powodu NT do WAW. NT.") == expected
+
+
 def test_an_ambiguous_entry_is_not_applied_on_a_guess(dictionary):
     site = dictionary("short,lemma", "xq,lewy", "xq,prawy")
     (row,) = Expander.load(dictionary=site).expand(["Boli go bok xq od wczoraj."])

@@ -113,9 +113,10 @@ def test_killed_at_any_moment(seed, launch, notes, out):
     assert out.rows("id") == expected
 
 
+@pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_stops_cleanly(number, launch, write_notes, out):
-    job = launch(write_notes("more.jsonl", 5 * NOTES))
+def test_stops_cleanly(number, workers, launch, write_notes, out):
+    job = launch(write_notes("more.jsonl", 5 * NOTES), "--workers", workers)
     wait_until(out.stamps, job)
     family = job.children(recursive=True)
     os.killpg(job.pid, number) if number == signal.SIGINT else job.send_signal(number)
@@ -166,9 +167,11 @@ def test_a_users_own_running_mode_loses_no_piece_of_a_large_file(launch, out):
     assert len(set(out.rows("id"))) == NOTES
 
 
-def test_a_terminal_shows_progress(launch):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_terminal_shows_progress(workers, launch, write_notes):
     ours, theirs = pty.openpty()
-    job = launch(stderr=theirs, env={**os.environ, "TERM": "xterm"})
+    more = write_notes("more.jsonl", 10 * NOTES)  # so that the run outlasts the bar's first look
+    job = launch(more, "--workers", workers, stderr=theirs, env={**os.environ, "TERM": "xterm"})
     os.close(theirs)
     shown = b""
     with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
