@@ -68,7 +68,7 @@ def _is_label(short: str, earlier: str, previous: str, following: str, later: st
         return previous.isdigit()
     if bare in _DATE_PARTS:
         return not _DATE_PARTS.isdisjoint(joined_to(earlier, previous, following, later))
-    if short == "q.":
+    if short == "q." and following.isdigit():
         return True  # the dot of `q.4h.` would stay
     if len(bare) == 1:
         return bare.isupper() and following.isdigit()  # `P 84 R 18`: the number before is another's

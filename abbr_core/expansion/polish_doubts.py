@@ -304,8 +304,8 @@ _DOUBTS: list[tuple[_Doubt, str, str]] = [
     (_may_be_noon, "połowa", "it may be noon"),
     (_may_be_plaintiff, "powiat", "it may be a plaintiff"),
     (_may_be_symbol, "wyżej wymieniony|po polsku", "it may be a symbol or a name"),
-    (_may_be_italian, "właściwie", "it may be Italian"),
     (_may_be_lord, "jak wyżej", "it may be a title"),
+    (_may_be_italian, "właściwie", "it may be Italian"),
     (_has_nothing_to_agree_with, "tak zwany", "nothing shows its gender and case"),
 ]
 """Each test, a pattern of the lemmas that it is for, and the reason that provenance gives."""

@@ -8,8 +8,10 @@ from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.grammar.governors import DOSES, governors_of, token_before
 from abbr_core.grammar.numerals import look_up, numerals_of
 from abbr_core.languages.polish_words import (
+    BY_MEANS_OF,
     FINITE_VERBS,
     MONTHS,
+    OCCASIONS,
     PHRASAL_PREPOSITIONS,
     SHORTS_OF_MEASURE,
     WITH,
@@ -25,12 +27,13 @@ _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _OF_TWO_CASES, _WITH = frozenset({"o", "z", "ze"}), frozenset({"z", "ze"})
 _CLAUSE_OPENERS, _AND = frozenset({"a", "ale", "iż", "że"}), frozenset({"i", "oraz"})
-_FINDINGS = frozenset({"ciśn", "niewyd", "przewl", "stęż", "temp"})
+_READINGS = frozenset({"ciśn", "stęż", "temp"})
+_FINDINGS = _READINGS | {"niewyd", "przewl"}
 _WEEKS, _PREGNANCY_REACH = frozenset({"tydz", "tyg"}), 48
-_IN_PREGNANCY = r"(ciąż|ciężarn|por[oó]d|poroni|urodz|wcześniak)[^.;]* we? \d+ ?$"
+_IN_PREGNANCY = r"(ciąż|ciężarn|por[oó]d|poroni|urodz|wcześniak)[^.;]* we? [1-4]\d ?$"
 _PORTIONS = frozenset({"dawek", "dawkach", "dawki", "kaps", "porcjach", "porcje", "tabl", "x"})
 _COMPLETING = "^(u|s|za)?kończ|^przekrocz|^osiągn"
-_TREATING = "^(lecz[oyąe]|(prze|wy)?płuk|zatru|znieczul)"
+_INSTRUMENTS = DOSES | _FINDINGS | {"roztw"}
 _INSTRUMENTAL_END = "(em|ą|ami)$"
 _BEFORE_FREE_YEARS = frozenset({"będzie", "był", "cały", "jest", "miniony", "nowy", "przyszły"})
 
@@ -57,6 +60,8 @@ def government_of(
     is_open |= may_be_object & (numerals == 0)
     is_open |= flags(pc.match_substring_regex(words, _COMPLETING))  # `ukończył 18 r.ż.`
     is_open &= ~governs & (tokens.kinds(governor) == WORD) & (numerals & Numeral.DATED == 0)
+    rows = np.flatnonzero(is_among(words, OCCASIONS) & (governor + 1 == mentions.first))
+    numerals[rows[tokens_among(tokens, mentions.first[rows], _READINGS)]] |= Numeral.SUBJECT
     rows = np.flatnonzero(is_open & (numerals == Numeral.NUMBERED))
     governor[rows] -= _follow_described_nouns(mentions.take(rows), language)
     cases = np.zeros_like(numerals)
@@ -92,8 +97,8 @@ def _are_weeks_of_pregnancy(mentions: Mentions) -> Bools:
 def _are_instrumental(mentions: Mentions, governors: Ints, words: pa.StringArray) -> Bools:
     """With no preposition of their own: `leczony 2 tabl.`, `z bólem gardła i temp. 38`."""
     tokens = mentions.tokens
-    found = flags(pc.match_substring_regex(words, _TREATING))
-    found[found] = tokens_among(tokens, mentions.first[found], DOSES)
+    found = tokens_among(tokens, mentions.first, _INSTRUMENTS)
+    found[found] = flags(pc.match_substring_regex(words.filter(found), BY_MEANS_OF.pattern))
     found &= tokens.initials(governors + 1) != ord(".")
 
     rows = np.flatnonzero(is_among(words, _AND) & (governors + 1 == mentions.first))

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from abbr_core.grammar.cases import Cases, cases_between
 from abbr_core.languages.polish_stand_ins import stand_in_for
-from abbr_core.languages.polish_words import PREPOSITIONS
+from abbr_core.languages.polish_words import BY_MEANS_OF, OCCASIONS, PREPOSITIONS
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import agreement_tags, is_noun, is_personal_noun
 
@@ -31,7 +31,6 @@ _PREDICATE: Cases = {"nom": 0.5, "inst": 0.5}
 _AIMS_AT = re.compile(
     "chor|cierp|czeka|narażon|przyjęt|skierowa|test|uczulon|wpływ|wskaz|zachor|zmar"
 )
-_BY_MEANS_OF = re.compile("(leczon|spowodowan|wywołan|powikłan|zakażon)[yaeą]")
 _JOINS = frozenset({"i", "oraz", "lub", "albo", "czy", "bądź", "ani", ","})
 _ITEM_MARKS = frozenset({"", ".", ")", ";", "-", "–", "•"})
 _HEADINGS = frozenset({"w wywiadzie", "badaniu fizykalnym", "badaniu przedmiotowym"})
@@ -99,9 +98,11 @@ def _cases_after(leftwards: Sequence[str], following: str, language: Language) -
         return shared
     if word in _ITEM_MARKS or word == "," or f"{earlier.lower()} {word}" in _HEADINGS:
         return _ITEM
+    if word in OCCASIONS and following.isdigit():
+        return _ITEM
     if word in _COPULAS:
         return _PREDICATE
-    if _BY_MEANS_OF.match(word):
+    if BY_MEANS_OF.match(word):
         return _ACCOMPANIED
     if word not in PREPOSITIONS and previous.isupper() and len(previous) > 1:
         return _AFTER_NAME
@@ -145,7 +146,7 @@ def _adjectives_beside(
     previous, earlier = (word.lower() for word in leftwards[:2])
     before = _adjective_tags(previous, language)
     after = _adjective_tags(following, language) if following.islower() else frozenset()
-    is_anothers = _describes_last(previous, earlier, language) or _BY_MEANS_OF.match(previous)
+    is_anothers = _describes_last(previous, earlier, language) or BY_MEANS_OF.match(previous)
     partners = [before] * (not is_anothers)
     return partners + [after] * after.isdisjoint(_noun_tags(beyond, language))
 

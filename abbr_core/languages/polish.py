@@ -16,7 +16,6 @@ from abbr_core.languages.polish_words import (
     INSTRUMENTAL_VERBS,
     OF_MEASURE,
     PREPOSITIONS,
-    SCANS,
     SHORTS_OF_MEASURE,
     TIME_NOUNS,
     WORTH,
@@ -102,13 +101,14 @@ class Polish:
         if word.endswith("."):
             is_measure = word[:-1] in SHORTS_OF_MEASURE and earlier in ("na", "o", "w")
             return _GENITIVE if is_measure else 0
-        if earlier == "nie" or word in SCANS:
+        if earlier == "nie":
             return Numeral.DEPENDENT
         if own := self._governs_as(word):
             return own
         if earlier in OF_MEASURE and self.part_of_speech(word) == "adj":  # `o masie urodzeniowej`
             return _GENITIVE
         is_adverb = word not in self.function_words and self.part_of_speech(word) == "adv"
+        is_adverb |= word in ("rano", "wieczorem")
         return self._governs_as(earlier) & Numeral.OBJECT if is_adverb else 0  # `podać doustnie`
 
     @cached_property
@@ -128,10 +128,9 @@ class Polish:
             if word == reading.lemma and "adj:sg:nom:m1" in self.tags(word):  # `nowy` is a noun too
                 return 0
             is_negated = reading.part_of_speech == "pact" and reading.tag.endswith(":neg")
-            takes_genitive = reading.lemma in GENITIVE_VERBS or reading.part_of_speech == "ger"
-            if is_negated or takes_genitive or word in OF_MEASURE:
+            if is_negated or reading.lemma in GENITIVE_VERBS or word in OF_MEASURE:
                 return _GENITIVE
-            if reading.part_of_speech == "subst":
+            if reading.part_of_speech in ("subst", "ger"):
                 return Numeral.DEPENDENT
             is_active = reading.lemma in ACCUSATIVE_VERBS and reading.part_of_speech != "ppas"
             return Numeral.OBJECT if is_active or _is_before_object(reading) else 0

@@ -20,8 +20,7 @@ _LABELS = frozenset({"numer", "pozycja", "litera", "lokal", "wewnętrzny"})
 _SUBDIVISIONS = _LABELS | {"ustęp", "punkt", "paragraf"}
 _PROVISIONS = frozenset({"artykuł", "rozdział", "ustęp", "punkt", "paragraf"})
 _NUMBERED = _LABELS | _PROVISIONS | {"tom", "część", "rysunek", "rycina", "tabela"}
-_PARTS = frozenset({"odcinek", "układ"})
-_OBJECTS = _NUMBERED | _QUANTITIES | {"godzina", "strona", "ulica", "witamina"} | _PARTS
+_OBJECTS = _NUMBERED | _QUANTITIES | {"godzina", "strona", "ulica", "witamina"}
 _GAZETTES = frozenset({"Dziennik Urzędowy", "Dziennik Ustaw"})
 _PERIODS = frozenset({"bieżący miesiąc", "bieżący rok", "ubiegły rok"})
 _UNIQUE = _PERIODS | {"miasto stołeczne", "witamina"}
@@ -43,7 +42,7 @@ def agreeing_tags(lemma: str, numeral: Numeral, preposition: str, is_unit: bool)
         return tags
     if lemma == "rok" and Numeral.DATED | Numeral.LARGE in numeral:
         return (":sg:gen",)  # `5 maja 2020 r.`
-    if lemma == "rok" and Numeral.SUBJECT in numeral:
+    if Numeral.SUBJECT in numeral:
         return (":sg:nom",)
     if lemma == "złoty" and Numeral.FRACTION in numeral:
         return ("subst:sg:gen",)  # as an adjective it has other genders too
@@ -91,8 +90,8 @@ def _after_word(lemma: str, numeral: Numeral) -> tuple[str, ...]:
     dependents = _QUANTITIES if Numeral.NUMBERED in numeral else _OBJECTS
     if Numeral.GENITIVE in numeral and head in dependents:
         return (":gen",)  # `używać temp. 40`, `szukać nr konta`
-    if Numeral.NUMBERED not in numeral:  # `uniesienie odc. ST`
-        return (":sg:gen",) if Numeral.DEPENDENT in numeral and lemma in _PARTS else ()
+    if Numeral.NUMBERED not in numeral:
+        return ()
     if Numeral.DEPENDENT in numeral:
         return (":sg:gen",) if lemma in _DIMENSIONS else ()  # `rana dł. 3 cm`
     return (":sg:nom",) if head == "masa" else ()

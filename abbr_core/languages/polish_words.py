@@ -54,6 +54,16 @@ INSTRUMENTAL_VERBS = re.compile(
     r"|dysponować|iść|nazwać|nazywać|oznaczać|oznaczyć|opatrzyć|podążać"
     r"|ruszać|ruszyć|skręcać|skręcić|wędrować|wracać|wrócić"
 )
+BY_MEANS_OF = re.compile(
+    "^((leczon|obciążon|powikłan|spowodowan|wywołan|zagrożon|zakażon)[yaeą]|zatruci[eau]"
+    "|(przemy|przepłuka|płuka)(ć|no|to)|znieczulono)$"
+)
+"""A disease or a dose after these is in the instrumental."""
+OCCASIONS = frozenset(
+    """dializie dobie operacji pobytu porodzie posiłku przyjęciu spoczynku wizycie wizyty wypisie
+    wysiłku wywiadzie zabiegu""".split()  # noqa: SIM905
+)
+"""These say when a reading was taken, and do not govern it: `przy przyjęciu temp. 38`."""
 ACCUSATIVE_VERBS = frozenset(
     """brać czekać ćwiczyć dodać dodawać dostać dostawać kończyć kupić mieć odczekać osiągnąć
     otrzymać otrzymywać podać podawać połknąć potrwać pracować przekroczyć przespać przyjąć
@@ -65,7 +75,6 @@ OF_MEASURE = frozenset(
     okresie pojemności powierzchni prędkością przeciągu szerokości średnicy terminie trakcie upływie
     wadze wielkości wymiarze wysokości""".split()  # noqa: SIM905
 )
-SCANS = frozenset({"ct", "mr", "mri", "nmr", "rtg", "tk", "usg"})
 SHORTS_OF_MEASURE = frozenset({"dł", "głęb", "odl", "poj", "pow", "szer", "śr", "wys"})
 WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(

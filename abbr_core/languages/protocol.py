@@ -60,7 +60,7 @@ class Numeral(IntFlag):
     ROUND = auto()
     """It is a multiple of fifty."""
     SUBJECT = auto()
-    """It is a year that nothing governs, as in `2023 r. był` and `cały 2023 r.`."""
+    """Nothing governs this year or reading: `cały 2023 r.`, `przy przyjęciu temp. 38`."""
 
 
 class Language(Hashable, Protocol):

@@ -17,6 +17,7 @@ from abbr_core.text.neighbours import heads_of, words_before
 
 _NAME_REACH = 8
 _JOINS = frozenset({"i", "oraz", "lub"})
+_NAMED = PLACES | {"odcinek"}  # `uniesienie odc. ST`
 _INTO = frozenset({"na", "w"})
 # These are followed by their own address: `wieś gm. Dąbrowa`.
 _ADDRESSED = frozenset({"adres", "miasto", "miejscowość", "wieś", "zamieszkanie"})
@@ -26,7 +27,7 @@ def inflect_places(
     pieces: Mentions, lemmas: NDArray[Any], forms: NDArray[Any], language: Language
 ) -> None:
     """Changes `forms`, which has one for each piece, in place."""
-    rows = np.flatnonzero([lemma in PLACES for lemma in lemmas.tolist()]).tolist()
+    rows = np.flatnonzero([lemma in _NAMED for lemma in lemmas.tolist()]).tolist()
     if not rows:
         return
     asked = pieces.take(np.array(rows))

@@ -69,6 +69,11 @@ Proszę skręcić w ul. Krótką. | Proszę skręcić w ulicę Krótką.
 Guz o wym. 3 x 2 cm. | Guz o wymiarach 3 x 2 centymetry.
 Ciąża zakończona w 36 tyg. | Ciąża zakończona w 36 tygodniu.
 Lek w 2 dawkach po 250 mg. | Lek w 2 dawkach po 250 miligramów.
+Przy przyjęciu temp. 38,5. | Przy przyjęciu temperatura 38,5.
+W USG ukł. kielichowy nieposzerzony. | W USG układ kielichowy nieposzerzony.
+Po posiłku stęż. glukozy 140. | Po posiłku stężenie glukozy 140.
+Pacjent obciążony niewyd. serca. | Pacjent obciążony niewydolnością serca.
+Ranę przemyto roztw. Ringera. | Ranę przemyto roztworem Ringera.
 Dot. umowy najmu | Dotyczy umowy najmu
 Mieszka w pow. krakowskim. | Mieszka w powiecie krakowskim.
 Ból trwa od 2 godz. bez przerwy. | Ból trwa od 2 godzin bez przerwy.
