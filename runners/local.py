@@ -58,17 +58,13 @@ def _hiding_unused_modules() -> Iterator[None]:
 
 
 def launch(run: Run, invocation: Invocation) -> None:
-    uncut = run.uncut_files()
-    workers = invocation.workers or usable_cores()
-    if not uncut:
-        parts = len(run.unfinished_splits()) + (len(run.finished_parts()) if run.job.steps() else 0)
-        if parts <= 1 or not run.job.steps():
-            workers = max(1, min(workers, parts))
+    workers = _useful_workers(run, invocation.workers or usable_cores())
     if workers == 1 and not invocation.beam_arguments:
         with progress_bar(run):
             run.complete()  # There is nothing to share out, so Beam's start-up is spared.
         return
 
+    uncut = run.uncut_files()
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")
     ours, theirs = processes.Pipe()
@@ -93,6 +89,15 @@ def launch(run: Run, invocation: Invocation) -> None:
         _stop(driver, ours)
         raise UnabbrError(failure)
     driver.join()
+
+
+def _useful_workers(run: Run, offered: int) -> int:
+    if offered == 1 or run.uncut_files():
+        return offered
+    splits = len(run.unfinished_splits())
+    if run.job.steps():  # They read the finished parts too.
+        return offered if splits + len(run.finished_parts()) > 1 else 1
+    return max(1, min(offered, splits))
 
 
 def _stop(driver: multiprocessing.Process, connection: Connection) -> None:

@@ -12,6 +12,7 @@ import threading
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, NoReturn
@@ -21,6 +22,7 @@ import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability import python_urns
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
+from apache_beam.runners.worker import statesampler
 from apache_beam.runners.worker.sdk_worker import SdkHarness
 
 from abbr_core.corpus.job import Job
@@ -29,7 +31,7 @@ from pipelines.corpus import RunCorpusJob, user_message
 from runners.local_bundles import BalancingRunner
 
 LOOPBACK = "127.0.0.1"
-_LINGER_SECONDS = 5
+_LINGER_SECONDS, _SAMPLING_MS = 5, 4
 
 
 def run_pipeline(
@@ -122,6 +124,8 @@ def _work(job: Job, driver: Connection, launcher: Connection) -> None:
         log = logging.getLogger(name)
         log.handlers, log.propagate = [Reporter()], False
         log.setLevel(logging.ERROR)
+    # The end of every bundle waits for Beam's next sample of its state.
+    statesampler.StateSampler = partial(statesampler.StateSampler, sampling_period_ms=_SAMPLING_MS)
     # The driver is still starting, so this time is free. A failure recurs at the first split.
     with suppress(Exception):
         job.load()
