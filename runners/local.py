@@ -58,13 +58,14 @@ def _hiding_unused_modules() -> Iterator[None]:
 
 
 def launch(run: Run, invocation: Invocation) -> None:
-    workers = _useful_workers(run, invocation.workers or usable_cores())
+    workers, uncut = invocation.workers or usable_cores(), run.uncut_files()
+    if workers > 1 and not uncut:
+        workers = _useful_workers(run, workers)
     if workers == 1 and not invocation.beam_arguments:
         with progress_bar(run):
             run.complete()  # There is nothing to share out, so Beam's start-up is spared.
         return
 
-    uncut = run.uncut_files()
     forking = sys.platform == "linux" and sys.modules.keys().isdisjoint(_UNSAFE_TO_FORK)
     processes = multiprocessing.get_context("fork" if forking else "spawn")
     ours, theirs = processes.Pipe()
@@ -92,8 +93,6 @@ def launch(run: Run, invocation: Invocation) -> None:
 
 
 def _useful_workers(run: Run, offered: int) -> int:
-    if offered == 1 or run.uncut_files():
-        return offered
     splits = len(run.unfinished_splits())
     if run.job.steps():  # They read the finished parts too.
         return offered if splits + len(run.finished_parts()) > 1 else 1

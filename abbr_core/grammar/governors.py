@@ -63,7 +63,7 @@ def governors_of(
         governors[rows] = _before_series(mentions.take(rows), governors[rows], is_ordinal)
 
     rows = np.flatnonzero(counted & is_among(tokens.spellings(governors), _DOSE_JOINS))
-    rows = rows[is_among(tokens.spellings(mentions.first[rows]), DOSES)]
+    rows = rows[tokens_among(tokens, mentions.first[rows], DOSES)]
     if len(rows):
         governors[rows] = _before_first_dose(tokens, governors[rows])
 

@@ -60,7 +60,7 @@ Pacjent leczony 3 mies. bez poprawy. | Pacjent leczony 3 miesiące bez poprawy.
 Pacjent z bólem gardła i temp. 37,4. | Pacjent z bólem gardła i temperaturą 37,4.
 Noworodek o masie urodzeniowej 3452 g. | Noworodek o masie urodzeniowej 3452 gramów.
 Działka o pow. 2 ha. | Działka o powierzchni 2 hektarów.
-Rana cięta dł. 3 cm. | Rana cięta długości 3 centymetry.
+Rana cięta dł. 5 cm. | Rana cięta długości 5 centymetrów.
 Uniesienie odc. ST w EKG. | Uniesienie odcinka ST w EKG.
 Oparzenie II st. Nowak zlecił opatrunek. | Oparzenie II stopnia. Nowak zlecił opatrunek.
 Ból po prawej str. brzucha. | Ból po prawej stronie brzucha.
