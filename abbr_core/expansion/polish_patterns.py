@@ -82,6 +82,7 @@ _PATTERNS = [
     _Pattern("str.", "strona", r"\b[Pp]o $", r"^ (lewej|prawej)", 0, "stronie"),
     _Pattern("str.", "strona", r"\b[Pp]o (lewej|prawej) $", "", 0, "stronie"),
     _Pattern("wym.", "wymiar", r"\so $", r"^ [\d,.]+ ?(cm|mm)? ?[x×]", 0, "wymiarach"),
+    _Pattern("dn.", "dzień", r"\b[Ww] $", r"^ ?\d{1,2} ?[-–] ?\d{1,2}[. ]", 0, "dniach"),
     _Pattern("Dot.", "dotyczyć", r"(^|\n)\s*$", r"^(:| \S+(u|y|i|ów|nia)\b)", 0, "dotyczy", True),
     _Pattern("sygn.", "sygnatura", "", r"^ (akt|[IVX]+ )", 0, leads=True),
 ]
@@ -105,4 +106,5 @@ def corroborate(decisions: Decisions) -> None:
         decisions.set(rows, confidence=_CONFIDENCE, evidence=_EVIDENCE)
         decisions.leads[rows] |= pattern.leads
         if pattern.form:
-            decisions.set(rows, form=pattern.form, lemma=pattern.lemma, method="dictionary")
+            fixed = {"form": pattern.form, "lemma": pattern.lemma, "is_own": False}
+            decisions.set(rows, method="dictionary", **fixed)

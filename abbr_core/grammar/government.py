@@ -29,11 +29,15 @@ _OF_TWO_CASES, _WITH = frozenset({"o", "z", "ze"}), frozenset({"z", "ze"})
 _CLAUSE_OPENERS, _AND = frozenset({"a", "ale", "iż", "że"}), frozenset({"i", "oraz"})
 _READINGS = frozenset({"ciśn", "stęż", "temp"})
 _FINDINGS = _READINGS | {"niewyd", "przewl"}
-_WEEKS, _PREGNANCY_REACH = frozenset({"tydz", "tyg"}), 48
+_WEEKS, _WEEKS_REACH = frozenset({"tydz", "tyg"}), 48
 _IN_PREGNANCY = r"(ciąż|ciężarn|por[oó]d|poroni|urodz|wcześniak)[^.;]* we? [1-4]\d ?$"
+_WEIGHT_CHANGE = r"(schud|przyty|utrat|ubyt|przyrost)[^.;]* kg\.? we? \d+ ?$"
 _PORTIONS = frozenset({"dawek", "dawkach", "dawki", "kaps", "porcjach", "porcje", "tabl", "x"})
 _COMPLETING = "^(u|s|za)?kończ|^przekrocz|^osiągn"
 _INSTRUMENTS = DOSES | _FINDINGS | {"roztw"}
+_HOLDINGS = frozenset({"ha", "kg", "km", "m", "mld", "mln", "szt", "tys", "zł"})
+_DISPOSING = "^(dyspon|zarządza[ćłj]|zarządza$|obraca|dowodzi|włada)"
+_KINDS_OF_UNIT = frozenset({"bazowymi", "karnymi", "kwadratowymi", "procentowymi", "sześciennymi"})
 _INSTRUMENTAL_END = "(em|ą|ami)$"
 _BEFORE_FREE_YEARS = frozenset({"będzie", "był", "cały", "jest", "miniony", "nowy", "przyszły"})
 
@@ -46,9 +50,16 @@ def government_of(
     amounts = np.flatnonzero(numerals & (Numeral.ONE | Numeral.FEW | Numeral.MANY))
     following = tokens.spellings(mentions.take(amounts).neighbours(0, 1)[:, 0])
     numerals[amounts] |= look_up(following, language.sequels)
-    numerals[amounts[_are_weeks_of_pregnancy(mentions.take(amounts))]] |= Numeral.STAGE
+    weeks = amounts[tokens_among(tokens, mentions.first[amounts], _WEEKS)]
+    before = mentions.take(weeks).contexts(_WEEKS_REACH)[0]
+    stages, spans = (
+        weeks[flags(pc.match_substring_regex(before, pattern, ignore_case=True))]
+        for pattern in (_IN_PREGNANCY, _WEIGHT_CHANGE)
+    )
+    numerals[stages] |= Numeral.STAGE
     governor, is_approximate, shown = governors_of(mentions, numerals, language)
     numerals |= shown
+    numerals[spans] |= Numeral.DIRECT
     words = pc.utf8_lower(tokens.spellings(governor))
     is_dotted = tokens.initials(governor + 1) == ord(".")
     is_abbreviation = ~is_among(words, language.function_words)  # `ok.`, but not `w.` or `o.`
@@ -79,7 +90,8 @@ def government_of(
     numerals[dealt[_lead_to_doses(tokens, governor[dealt], language)]] |= Numeral.TIMED
     rows = np.flatnonzero(governs & (numerals == Numeral.NUMBERED))
     numerals[rows[_open_ranges(mentions.take(rows))]] |= Numeral.RANGED
-    rows = np.flatnonzero(~governs & (numerals & (Numeral.LARGE | Numeral.DATED) == Numeral.LARGE))
+    is_era = numerals & (Numeral.LARGE | Numeral.DATED) == Numeral.LARGE
+    rows = np.flatnonzero(~governs & (is_era | (numerals == Numeral.ORDINAL)))
     numerals[rows[_are_free_years(mentions.take(rows), language)]] |= Numeral.SUBJECT
     prepositions = _prepositions(tokens, np.where(governs, governor, -1))
     for row in np.flatnonzero(_are_instrumental(mentions, governor, words)).tolist():
@@ -87,19 +99,16 @@ def government_of(
     return numerals.tolist(), prepositions
 
 
-def _are_weeks_of_pregnancy(mentions: Mentions) -> Bools:
-    found = tokens_among(mentions.tokens, mentions.first, _WEEKS)
-    before = mentions.take(found).contexts(_PREGNANCY_REACH)[0]
-    found[found] = flags(pc.match_substring_regex(before, _IN_PREGNANCY, ignore_case=True))
-    return found
-
-
 def _are_instrumental(mentions: Mentions, governors: Ints, words: pa.StringArray) -> Bools:
     """With no preposition of their own: `leczony 2 tabl.`, `z bólem gardła i temp. 38`."""
     tokens = mentions.tokens
     found = tokens_among(tokens, mentions.first, _INSTRUMENTS)
     found[found] = flags(pc.match_substring_regex(words.filter(found), BY_MEANS_OF.pattern))
+    rows = np.flatnonzero(tokens_among(tokens, mentions.first, _HOLDINGS))
+    found[rows] = flags(pc.match_substring_regex(words.take(rows), _DISPOSING))  # `dysponuje 2 mln`
     found &= tokens.initials(governors + 1) != ord(".")
+
+    found |= tokens_among(tokens, mentions.neighbours(0, 1)[:, 0], _KINDS_OF_UNIT)
 
     rows = np.flatnonzero(is_among(words, _AND) & (governors + 1 == mentions.first))
     rows = rows[tokens_among(tokens, mentions.first[rows], _FINDINGS)]
@@ -134,10 +143,12 @@ def _prepositions(tokens: Tokens, places: Ints) -> list[str]:
 
 
 def _are_free_years(mentions: Mentions, language: Language) -> Bools:
+    """Or centuries."""
     tokens = mentions.tokens
     earlier, before, year, following = mentions.neighbours(3, 1).T
     is_year = tokens.initials(mentions.first) == ord("r")
     is_year &= tokens.end[year] - tokens.start[year] == 4
+    is_year |= (tokens.initials(mentions.first) == ord("w")) & is_any(tokens.initials(year), "IVX")
     # The dot of `I kw. 2023 r.` ends nothing.
     is_word = (tokens.kinds(earlier) == WORD) & (tokens.end[earlier] - tokens.start[earlier] > 4)
     opens = is_any(tokens.initials(before), "!?:") | tokens_among(tokens, before, _CLAUSE_OPENERS)

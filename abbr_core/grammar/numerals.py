@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 
 from abbr_core.arrays import Ints, is_any
 from abbr_core.languages.protocol import Language, Numeral
-from abbr_core.text.cues import are_acronyms, is_among, is_capitalised, is_roman
+from abbr_core.text.cues import are_acronyms, is_among, is_capitalised, is_roman, tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import NUMBER, WORD
 
 _ZERO = ord("0")
+_MINUTES = frozenset({"min", "minut", "minuty"})
 _INDEX_ENDS = "}⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -70,6 +71,7 @@ def numerals_of(mentions: Mentions, language: Language) -> Ints:
     is_numbered[rows] |= is_among(tokens.spellings(following[rows]), language.approximators)
     # In a list of amounts (`15 pkt.`), the next line's number is not this one's.
     is_numbered &= ~(tokens.opens_line(following) & tokens.opens_line(last))
+    is_numbered &= ~(is_number & tokens_among(tokens, beyond, _MINUTES))  # `2 godz. 30 min`
     is_lettered = tokens.glued[last] & (tokens.kinds(last) == WORD)  # `ust. 2a pkt 2`
     is_lettered |= is_any(tokens.initials(last), _INDEX_ENDS)  # `art. 62² ust. 1`
     numerals |= Numeral.ORDINAL * (is_numbered & is_lettered & (tokens.kinds(second) == NUMBER))

@@ -99,10 +99,11 @@ class Polish:
             return Numeral.DEPENDENT
         earlier, word = earlier.lower(), word.lower()
         if word.endswith("."):
-            is_measure = word[:-1] in SHORTS_OF_MEASURE and earlier in ("na", "o", "w")
-            return _GENITIVE if is_measure else 0
+            return _GENITIVE if self._is_oblique_measure(earlier, word[:-1]) else 0
+        if earlier == "w" and word in ("czasie", "wieku"):  # unlike `w tym czasie`, `w XX wieku`
+            return _GENITIVE
         if earlier == "nie":
-            return Numeral.DEPENDENT
+            return _GENITIVE if self._governs_as(word) == Numeral.OBJECT else Numeral.DEPENDENT
         if own := self._governs_as(word):
             return own
         if earlier in OF_MEASURE and self.part_of_speech(word) == "adj":  # `o masie urodzeniowej`
@@ -110,6 +111,13 @@ class Polish:
         is_adverb = word not in self.function_words and self.part_of_speech(word) == "adv"
         is_adverb |= word in ("rano", "wieczorem")
         return self._governs_as(earlier) & Numeral.OBJECT if is_adverb else 0  # `podać doustnie`
+
+    def _is_oblique_measure(self, earlier: str, short: str) -> bool:
+        """`o dł. 3 cm` and `rana dł. 3 cm`; after a noun, `śr.` may also be an average."""
+        if short not in SHORTS_OF_MEASURE:
+            return False
+        is_dependent = short != "śr" and self.part_of_speech(earlier) in ("subst", "adj", "ppas")
+        return earlier in ("na", "o", "w") or is_dependent
 
     @cached_property
     def _governs_as(self) -> Callable[[str], int]:

@@ -165,8 +165,10 @@ def _of_phrase(words: list[str]) -> Paradigm:
         for head, word in enumerate(words[:4])
         for noun in sorted(_nominatives(word, "subst")[:2], key=_oddness_as_head)
     ]
-    options = [option for option in options if option]
-    if options and not _is_adverb(words[0]):
+    options = [
+        option for option in options if option and not (0 in option and _is_adverb(words[0]))
+    ]
+    if options:
         inflected = max(options, key=len)
         return {
             tag: " ".join(inflected.get(i, {}).get(tag, word) for i, word in enumerate(words))
@@ -204,7 +206,8 @@ def _around(words: list[str], head: int, noun: Reading) -> dict[int, Paradigm]:
         if agreeing:
             inflected[index] = {"subst" + t[3:]: f for t, f in _declension(agreeing[0]).items()}
         elif index < head:
-            return {}
+            if index + 1 == head or not _is_adverb(word):  # but `świeżo mrożone osocze`
+                return {}
         else:
             return inflected | _second_head(words, index, noun)
     return inflected
@@ -221,4 +224,4 @@ def _second_head(words: list[str], index: int, first: Reading) -> dict[int, Para
 
 
 def _is_adverb(word: str) -> bool:
-    return any(reading.part_of_speech == "adv" for reading in analyse(word))
+    return any(r.part_of_speech == "adv" and not r.is_marked for r in analyse(word))

@@ -21,11 +21,22 @@ _MULTIPLE = re.compile(
 )
 # Only the last part of `krążeniowo-oddechowy` declines.
 _COMPOUND = re.compile(r"((?:\w{3,}o-)+)(\w+(?:[aeiyą]|ego|ej|emu|[iy]mi?|[iy]ch))")
-_LETTERED = re.compile(r"((?:alfa|beta|gamma)-)(\w{5,})")
+_LETTERED = re.compile(r"((?:alfa|beta|gamma|[A-Z])-)(\w{5,})")
 _OBLIQUE_NOUN = re.compile(r"([^\WA-Z\d]{3,})(az|oz|in|yn|cj|sj|zj|mi|gi|ti|ri|fi|pi)([yiąę])")
 # In any case and with a capital too, `obturacyjną` declines as `nową` does.
-_ADJECTIVE = re.compile(r"(\w{3,}(?:ow|ąc|(?:al|ar|cz|ij|yj|yw)n))([yaeą]|ego|ej|emu|ymi?|ych)")
+_ADJECTIVE = re.compile(
+    r"(\w{3,}(?:ow|ąc|nicz|(?:al|ar|cz|ij|owa|yj|yw)n))([yaeą]|ego|ej|emu|ymi?|ych)"
+)
 _MODEL_STEM = "now"
+# The endings of drugs' and tests' names, in a spelling that is not English.
+_MASCULINE = re.compile(
+    r"(?!.*(?:[qvx]|[pt]h|c[^hiyz]))[a-ząćęłńóśźż]{3,}"
+    r"(?:[mnz]id|yd|tyk|[dlrtz]ol|yl|grel|mil|[dlrz]on|fen|tan|[lpr]am|mab|nib|wir|[sz]at)"
+)
+_BY_LAST_LETTER = {
+    word[-1]: word
+    for word in ("sztab", "lipid", "antybiotyk", "fenol", "program", "hormon", "żwir", "preparat")
+}
 
 
 class StandIn(NamedTuple):
@@ -56,6 +67,8 @@ def stand_in_for(word: str) -> StandIn:
             return StandIn(known, stem, noun[1])
     if adjective := _ADJECTIVE.fullmatch(word):
         return StandIn(_MODEL_STEM + adjective[2], _MODEL_STEM, adjective[1])
+    if _MASCULINE.fullmatch(word):
+        return StandIn(model := _BY_LAST_LETTER[word[-1]], model[:-1], word[:-1])
     return StandIn(word)
 
 

@@ -60,7 +60,7 @@ Pacjent leczony 3 mies. bez poprawy. | Pacjent leczony 3 miesiące bez poprawy.
 Pacjent z bólem gardła i temp. 37,4. | Pacjent z bólem gardła i temperaturą 37,4.
 Noworodek o masie urodzeniowej 3452 g. | Noworodek o masie urodzeniowej 3452 gramów.
 Działka o pow. 2 ha. | Działka o powierzchni 2 hektarów.
-Rana cięta dł. 5 cm. | Rana cięta długości 5 centymetrów.
+Rana cięta dł. 3 cm. | Rana cięta długości 3 centymetrów.
 Uniesienie odc. ST w EKG. | Uniesienie odcinka ST w EKG.
 Oparzenie II st. Nowak zlecił opatrunek. | Oparzenie II stopnia. Nowak zlecił opatrunek.
 Ból po prawej str. brzucha. | Ból po prawej stronie brzucha.
@@ -232,6 +232,15 @@ Pacjent z temp. 39 od rana. | Pacjent z temperaturą 39 od rana.
 Spadek z temp. 39 do 37. | Spadek z temperatury 39 do 37.
 Noworodek, m.ur. 3400 g. | Noworodek, masa urodzeniowa 3400 gramów.
 Rana dł. ok. 4 cm. | Rana długości około 4 centymetrów.
+Zabieg trwał 2 godz. 30 min. | Zabieg trwał 2 godziny 30 minut.
+Dobiegł w czasie 1 godz. 12 min. | Dobiegł w czasie 1 godziny 12 minut.
+Dziecko w wieku 3 lat i 4 mies. | Dziecko w wieku 3 lat i 4 miesięcy.
+Pacjent schudł 3 kg w 2 tyg. | Pacjent schudł 3 kilogramy w 2 tygodnie.
+Pacjent nie przyjął 2 tabl. leku. | Pacjent nie przyjął 2 tabletek leku.
+Spółka dysponuje 2 mln zł. | Spółka dysponuje 2 milionami złotych.
+Ukarano go 10 pkt karnymi. | Ukarano go 10 punktami karnymi.
+Pobyt w dn. 3-7.05.2023. | Pobyt w dniach 3-7.05.2023.
+Cały XIX w. upłynął w pokoju. | Cały XIX wiek upłynął w pokoju.
 Rozmowa z prof. Lis trwała. | Rozmowa z profesor Lis trwała.
 Rozmowa z prof. Lisem trwała. | Rozmowa z profesorem Lisem trwała.
 Stanął przed Prezydentem m.st. Warszawy. | Stanął przed Prezydentem miasta stołecznego Warszawy.
