@@ -45,17 +45,16 @@ def fitted_forms(
         doubtful |= _lack_a_noun(mentions, lemmas, language)
         return english_forms(mentions, lemmas), np.where(doubtful, 0.4, 1.0)
     from abbr_core.acronyms.polish_names import inflect
-    from abbr_core.grammar.cases import cases_between
+    from abbr_core.forms.cases import cases_of
 
     forms, chances = [], []
-    around = mentions.neighbours(2, 2)
-    words = words_at(mentions.tokens, around)
+    words = words_at(mentions.tokens, mentions.neighbours(1, 1))
     # `PKP-u` and `S.A.-owski` carry their own endings.
-    suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[2::4], ["-", "'", "’"])
+    suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[1::2], ["-", "'", "’"])
+    cases = cases_of(mentions, lemmas, are_lemmas=True)
     for index, lemma in enumerate(lemmas):
-        earlier, previous, after, beyond = words[4 * index : 4 * index + 4]
-        after = beyond if after == "nie" and beyond.islower() else after
-        form, chance = inflect(lemma, cases_between((earlier, previous), after, language), language)
+        previous, after = words[2 * index : 2 * index + 2]
+        form, chance = inflect(lemma, cases[index], language)
         # `PKP Intercity` and `NFZ 2` are other names.
         part_of_name = after[:1].isupper() or (len(previous) > 1 and previous.isupper())
         forms.append(form)

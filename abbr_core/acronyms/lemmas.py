@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from abbr_core.arrays import Ints
 from abbr_core.languages.english import singular
 from abbr_core.languages.protocol import Language
@@ -69,14 +71,12 @@ def _opens_sentence(long: Mentions, index: int) -> bool:
 def lemmas_of(short: Mentions, long: Mentions, language: Language) -> list[str]:
     forms = long_forms(long, language)
     if language.code == "pl":
-        from abbr_core.acronyms.polish_names import nominative
-        from abbr_core.grammar.cases import cases_between
+        from abbr_core.acronyms.polish_names import nominatives
 
-        before = words_at(long.tokens, long.neighbours(2, 0))
-        return [
-            nominative(form, cases_between(before[2 * i : 2 * i + 2], "", language))
-            for i, form in enumerate(forms)
-        ]
+        # What follows the bracket shows the case of the long form before it.
+        stop = np.where(long.first < short.first, short.stop + 1, long.stop)
+        stop = np.minimum(stop, long.tokens.note_tokens[long.note + 1])
+        return nominatives(Mentions(long.tokens, long.first, stop), forms)
     shorts = short.short.to_pylist()
     forms = list(map(_unnumbered, shorts, forms, strict=True))
     forms = [_without_possessive(*pair, language) for pair in zip(shorts, forms, strict=True)]

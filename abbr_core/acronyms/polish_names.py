@@ -9,6 +9,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from abbr_core.forms.cases import cases_of
+from abbr_core.forms.words import CASES
 from abbr_core.grammar.cases import (
     ADJECTIVES,
     NOUNS,
@@ -22,6 +26,7 @@ from abbr_core.languages.morfeusz import Reading, generate
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.polish_stand_ins import stand_in_for
 from abbr_core.languages.protocol import Language
+from abbr_core.text.mentions import Mentions
 
 _FOREIGN_LETTERS = re.compile("(?i)[qvx]")
 _FOREIGN_LINKS = frozenset({"and", "de", "der", "for", "für", "of", "the", "und"})
@@ -69,6 +74,22 @@ def _is_bare_plural(word: str) -> bool:
     """A genitive plural with no ending, which cannot be a nominative as `Park` can."""
     is_genitive = any(":pl:gen:" in reading.tag for reading in readings_of(word))
     return is_genitive and word[-1] not in "iy" and not can_be_subject(word)
+
+
+def nominatives(places: Mentions, longs: Sequence[str]) -> list[str]:
+    """Only where a long form reads in two ways, as `Rady` does, is its place consulted."""
+    options = list(map(_nominative_options, longs))
+    found = [min(own) for own in options]
+    rows = [row for row, own in enumerate(options) if len(own) > 1]
+    asked = places.take(np.array(rows, np.int64)), [longs[row] for row in rows]
+    for row, cases in zip(rows, cases_of(*asked, are_lemmas=False), strict=True):
+        found[row] = nominative(longs[row], cases)
+    return found
+
+
+@lru_cache(maxsize=1 << 12)
+def _nominative_options(long: str) -> set[str]:
+    return {nominative(long, {case: 1.0}) for case in CASES}
 
 
 def nominative(long: str, cases: Cases) -> str:
@@ -163,5 +184,6 @@ def _as_nominative(reading: Reading, number: str, gender: str) -> str:
             written = reading.form
             if written.isupper():
                 return form.form.upper()
-            return form.form[0].upper() + form.form[1:] if written[0].isupper() else form.form
+            letters = zip(form.form, written.ljust(len(form.form)), strict=False)
+            return "".join(new.upper() if old.isupper() else new for new, old in letters)
     return reading.form

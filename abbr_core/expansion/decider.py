@@ -121,7 +121,7 @@ class Decider:
         if self.language.code == "pl":
             for doubtful, reason in objections(decisions, self.language):
                 decisions.set(doubtful, confidence=0, evidence=reason)
-            refit_own_senses(decisions, self.language)
+            refit_own_senses(decisions, self.language, has_labels=bool(self._model.shorts))
         return decisions
 
     def _ask_model(self, decisions: Decisions) -> Bools:

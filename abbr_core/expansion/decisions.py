@@ -52,7 +52,7 @@ class Decisions:
     is_symbol: Bools
     """Its capital is part of its spelling, as in `Hb`, and so says nothing of the long form's."""
     is_own: Bools
-    """The sense is a site's or a clinician's, and its form is open to a second look."""
+    """Its form is open to a second look, as that of a site's or a clinician's sense is."""
     votes: pa.RecordBatch
 
     @classmethod

@@ -66,9 +66,10 @@ def likeliest_forms(
     ]
 
 
-def refit_own_senses(decisions: Decisions, language: Language) -> None:
+def refit_own_senses(decisions: Decisions, language: Language, has_labels: bool) -> None:
+    """`has_labels` if a site taught the model that made the decisions."""
     if decisions.is_own.any() and (ranker := _ranker(language)):
-        refit(decisions, ranker, language)
+        refit(decisions, ranker, language, has_labels)
 
 
 def context_odds(mentions: Mentions, senses: Sequence[Sense], language: Language) -> Floats:

@@ -1,82 +1,116 @@
 """Takes a second look at the Polish forms of clinical and site senses, once all senses are chosen.
 
-Their neighbours are often abbreviations too, as in `bez obj. niewyd. nerek`, and only when those
-are written out do they show what they govern or agree with.
+The ranker sees only spellings, and learnt from the press. The form network is shown each word's
+grammar, and neighbours that are abbreviations too, as in `bez obj. niewyd. nerek`, written out.
 """
 
-import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import batched
+from itertools import batched, repeat
 
 import numpy as np
 import pyarrow.compute as pc
 
-from abbr_core.acronyms.lemmas import words_at
-from abbr_core.arrays import Ints, flags, ranges
-from abbr_core.expansion.decisions import Decisions, Objects
-from abbr_core.grammar.suitability import UNKNOWN_NOUN, is_adjective, suitability
-from abbr_core.languages.protocol import Language
+from abbr_core.arrays import Floats, Ints, flags, ranges
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.forms.bundled import BATCH, bundled_network
+from abbr_core.forms.network import BEFORE
+from abbr_core.forms.phrases import Phrase, phrase_of
+from abbr_core.forms.windows import places_around, spelt_at, window_of
+from abbr_core.forms.words import UNKNOWN_NOUN, Word, as_written
+from abbr_core.languages.polish_words import CONCERNING, SHORTS_OF_MEASURE
+from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import is_personal_noun
 from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
-from abbr_core.text.mentions import Mentions
-from abbr_core.text.neighbours import places_before
 
-_BEFORE, _AFTER = 9, 4
-_BATCH = 4096
-_NETWORK_WEIGHT, _NETWORK_FLOOR = 0.8, 0.02
+_SPARE_TOKENS = 4
+"""An abbreviation and its dot make only one word of a window."""
+_RANKER_WEIGHT, _RANKER_FLOOR, _RULED_OUT = 0.2, 0.02, 1e-4
+_AMONG_OTHERS = "między innymi"
+"""Written out, it would offer a case to agree with."""
 _LABELS_ODDS = 4
 """For the form that a model chose, having seen the site's labels."""
 
+type _Words = Mapping[int, tuple[Word, ...]]
+"""By row of the decisions."""
 
-def refit(decisions: Decisions, ranker: Ranker, language: Language) -> None:
-    """Nouns from left to right, each building on those before it; then their adjectives."""
-    if not len(rows := _open_rows(decisions, ranker, language)):
+
+def refit(decisions: Decisions, ranker: Ranker, language: Language, has_labels: bool) -> None:
+    """Nouns first, again wherever one may build on the noun before it; then their adjectives."""
+    if not (phrases := _open_phrases(decisions, ranker, language)):
         return
-    adjectives = rows[[is_adjective(lemma, language) for lemma in decisions.lemma[rows]]]
-    # A vetoed guess still shows a word's class.
-    written = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
-    owners = _owners(decisions)
-    written[adjectives] = ""
-    kinds = np.setdiff1d(rows, adjectives), adjectives
-    for group in (kind[at : at + _BATCH] for kind in kinds for at in range(0, len(kind), _BATCH)):
-        mentions, lemmas = decisions.mentions.take(group), decisions.lemma[group].tolist()
-        chances = ranker.form_probabilities(mentions, lemmas, np.zeros(len(group), np.int64))
-        network = ((chances + _NETWORK_FLOOR) ** _NETWORK_WEIGHT).tolist()
-        places = lemmas, are_acronyms(mentions).tolist(), _sides(mentions, owners, written)
-        for row, odds, lemma, is_acronym, sides in zip(group, network, *places, strict=True):
-            suits = map(
-                operator.mul, suitability(lemma, is_acronym, *sides, language), odds, strict=False
+    priors, owners = _priors(decisions, phrases, ranker, has_labels), _owners(decisions)
+    opened = {row: phrase.words for row, phrase in phrases.items()}
+    chosen = dict(opened)
+    nouns = np.array([row for row, phrase in phrases.items() if phrase.is_noun], np.int64)
+    chained = nouns[1:][np.diff(decisions.mentions.first[nouns]) <= BEFORE + _SPARE_TOKENS]
+    adjectives = np.setdiff1d(list(phrases), nouns)
+    rounds = (nouns, opened), (chained, opened), (chained, opened), (adjectives, chosen)
+    for rows, later in rounds:
+        for group in batched(rows.tolist(), BATCH, strict=False):
+            sides = _sides(decisions, np.array(group), owners, chosen, later)
+            windows = list(
+                map(window_of, sides[0], map(opened.__getitem__, group), sides[1], strict=True)
             )
-            forms = (form for form, _ in language.inflections(lemma))
-            scores = dict(zip(forms, suits, strict=False))
-            if decisions.method[row] == "model" and decisions.form[row] in scores:
-                scores[decisions.form[row]] *= _LABELS_ODDS
-            written[row] = decisions.form[row] = max(scores, key=scores.__getitem__)
+            for row, odds in zip(group, bundled_network().odds(windows), strict=True):
+                _, forms, agreements = phrases[row]
+                decisions.form[row] = forms[np.argmax(agreements @ odds * priors[row])]
+        chosen |= {row: _words_of(decisions.form[row]) for row in rows.tolist()}
 
 
-def _open_rows(decisions: Decisions, ranker: Ranker, language: Language) -> Ints:
+def _open_phrases(decisions: Decisions, ranker: Ranker, language: Language) -> dict[int, Phrase]:
     rows = np.flatnonzero(decisions.is_own & (decisions.confidence > 0))
-    if not len(rows):
-        return rows
     mentions = decisions.mentions.take(rows)
     places = mentions.short.to_pylist(), decisions.lemma[rows], cues_of(mentions, language).tolist()
-    return rows[[_is_open(*place, ranker, language) for place in zip(*places, strict=True)]]
+    is_open = np.fromiter(map(_is_open, *places, repeat(ranker), repeat(language)), bool, len(rows))
+    return {
+        row: phrase
+        for row, is_acronym in zip(
+            rows[is_open].tolist(), are_acronyms(mentions)[is_open].tolist(), strict=True
+        )
+        if (phrase := phrase_of(decisions.lemma[row], is_acronym))
+        and phrase.declines_as(decisions.form[row])
+    }
 
 
 @lru_cache(maxsize=1 << 14)
 def _is_open(short: str, lemma: str, cues: int, ranker: Ranker, language: Language) -> bool:
     """Not an amount, a reference, a title or a sense that the ranker had labels for."""
     listed = [sense for sense in lexicon_of(language).spelt(short) if sense.lemma == lemma]
-    return len(language.inflections(lemma)) > 1 and not (
-        (cues & Cue.AFTER_NUMBER and not short.isupper())
+    if lemma == CONCERNING or (listed and short[:-1].lower() in SHORTS_OF_MEASURE | {"temp"}):
+        return not cues & Cue.AFTER_NUMBER
+    return not (
+        (
+            cues & NUMERIC_CUES & ~Cue.BEFORE_NUMBER
+            and language.agreeing_tags(lemma, Numeral.MANY, "")
+        )
         or (cues & Cue.BEFORE_NAME and is_personal_noun(lemma, language))
-        or any(sense.form or sense.needs & NUMERIC_CUES for sense in listed)
+        or (listed and short[0].isupper() and cues & Cue.AFTER_NAME)
+        or any(sense.form or sense.needs & cues & NUMERIC_CUES for sense in listed)
         or any(sense.lemma == lemma and sense.count for _, sense in ranker.learnt.resembling(short))
     )
+
+
+def _priors(
+    decisions: Decisions, phrases: Mapping[int, Phrase], ranker: Ranker, has_labels: bool
+) -> dict[int, Floats]:
+    """The ranker's say in each form, which holds the rules for numbers and prepositions."""
+    priors: dict[int, Floats] = {}
+    for group in map(np.array, batched(phrases, BATCH, strict=False)):
+        asked = decisions.mentions.take(group), decisions.lemma[group].tolist()
+        chances = ranker.form_probabilities(*asked, np.zeros(len(group), np.int64))
+        for row, own in zip(group.tolist(), chances, strict=True):
+            forms = phrases[row].forms
+            own = np.append(own, np.zeros(len(forms)))[: len(forms)]
+            priors[row] = prior = (own + _RANKER_FLOOR) ** _RANKER_WEIGHT
+            if decisions.lemma[row] != CONCERNING:  # whose rule errs more often than the network
+                prior[own == 0] = _RULED_OUT
+            if has_labels and decisions.method[row] == "model":
+                prior[forms.index(decisions.form[row])] *= _LABELS_ODDS
+    return priors
 
 
 def _owners(decisions: Decisions) -> Ints:
@@ -86,27 +120,32 @@ def _owners(decisions: Decisions) -> Ints:
     may_end = (~decisions.takes_dot | before_title) & ~decisions.leads
     may_end &= tokens.initials(mentions.stop - 1) == ord(".")
     owners, lengths = np.full(len(tokens) + 1, -1), mentions.stop - mentions.first - may_end
+    lengths[decisions.lemma == _AMONG_OTHERS] = 0
     owners[ranges(mentions.first, lengths)] = np.repeat(np.arange(len(mentions)), lengths)
     return owners
 
 
 def _sides(
-    mentions: Mentions, owners: Ints, written: Objects
-) -> Iterator[tuple[list[str], list[str]]]:
-    """The words of the line on each side, nearest first, with mentions as `written` by then."""
-    tokens = mentions.tokens
-    left, right = places_before(mentions, _BEFORE), mentions.neighbours(0, _AFTER)
-    right[np.logical_or.accumulate(tokens.opens_line(right), axis=1)] = -1
+    decisions: Decisions, rows: Ints, owners: Ints, earlier: _Words, later: _Words
+) -> tuple[Iterator[list[Word]], Iterator[list[Word]]]:
+    """The words of the line on each side, nearest first, with the mentions written out."""
+    left, right = places_around(decisions.mentions.take(rows), _SPARE_TOKENS)
+    # A vetoed guess still shows a word's class.
+    guesses = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
 
-    def side(places: Ints, step: int) -> Iterator[list[str]]:
-        spellings = batched(words_at(tokens, places), places.shape[1], strict=True)
+    def side(places: Ints, step: int, known: _Words) -> Iterator[list[Word]]:
+        spellings = spelt_at(decisions.mentions.tokens, places)
         for spelt, owned in zip(spellings, owners[places].tolist(), strict=True):
             words = []
             for word, owner, last in zip(spelt, owned, [-1, *owned], strict=False):
                 if owner < 0:
-                    words.append(word)
+                    words.append(as_written(word))
                 elif owner != last:
-                    words += written[owner].split()[::step]
-            yield [*words, "", ""]
+                    words += (known.get(owner) or _words_of(guesses[owner]))[::step]
+            yield words
 
-    return zip(side(left, -1), side(right, 1), strict=True)
+    return side(left, -1, earlier), side(right, 1, later)
+
+
+def _words_of(form: str) -> tuple[Word, ...]:
+    return tuple(map(as_written, form.split()))

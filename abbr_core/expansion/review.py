@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from abbr_core.languages.polish_words import CONCERNING
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_personal_noun
 from abbr_core.lexicon.index import SenseIndex, lexicon_of
@@ -109,7 +110,9 @@ class Review:
             objection = "clinicians write it too, and no cue supports this sense"
         elif not clinical and self._may_be_clinical(own, cues):
             objection = self._verdict(written, cues, True, lemma).objection and _TOO_BRIEF
-        is_own = self._taught_senses is not None and (is_taught or clinical)
+        is_own = self._taught_senses is not None and (
+            is_taught or clinical or bool(cues & Cue.IN_BRIEF_NOTE) or lemma == CONCERNING
+        )
         return Verdict(objection, leads, takes_dot, is_dotless, is_own)
 
     @staticmethod

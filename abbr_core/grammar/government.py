@@ -20,9 +20,9 @@ from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import describes, nominative_tags
 from abbr_core.text.cues import is_among, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import WORD, Tokens
+from abbr_core.text.tokens import NUMBER, WORD, Tokens
 
-_RANGE_REACH, _NEGATION_REACH, _CONJUNCT_REACH = 6, 3, 5
+_RANGE_REACH, _NEGATION_REACH, _CONJUNCT_REACH = 7, 3, 5
 _REFLEXIVE, _NEGATION = frozenset({"się"}), frozenset({"nie"})
 _DISTRIBUTIVE, _RANGE_END = frozenset({"po"}), frozenset({"do"})
 _OF_TWO_CASES, _WITH = frozenset({"o", "z", "ze"}), frozenset({"z", "ze"})
@@ -192,7 +192,8 @@ def _lead_to_doses(tokens: Tokens, prepositions: Ints, language: Language) -> Bo
 
 def _open_ranges(mentions: Mentions) -> Bools:
     ahead = mentions.neighbours(0, _RANGE_REACH)
-    return np.any(tokens_among(mentions.tokens, ahead, _RANGE_END), axis=1)
+    is_end = tokens_among(mentions.tokens, ahead[:, :-1], _RANGE_END)
+    return np.any(is_end & (mentions.tokens.kinds(ahead[:, 1:]) == NUMBER), axis=1)
 
 
 def _are_negated(tokens: Tokens, verbs: Ints) -> Bools:

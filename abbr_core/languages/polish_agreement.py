@@ -111,8 +111,9 @@ def _cases_after(preposition: str, lemma: str, numeral: Numeral, is_unit: bool) 
         return {"loc"}
     if (is_year and preposition in ("na", "za")) or (is_hour and preposition == "na"):
         return {"acc"}  # `plan na 2020 r.`, `na godz. 20`
-    if preposition == "z" and numeral == Numeral.NUMBERED and lemma.startswith(_READINGS):
-        return {"inst"}  # `pacjent z temp. 39`
+    is_reading = numeral & ~Numeral.RANGED == Numeral.NUMBERED and lemma.startswith(_READINGS)
+    if preposition == "z" and is_reading:  # `pacjent z temp. 39`, but `spadek z temp. 39 do 37`
+        return {"gen" if Numeral.RANGED in numeral else "inst"}
     if is_hour and preposition == "o":
         return {"loc"}
     if is_unit and numeral & (Numeral.ONE | Numeral.FEW | Numeral.MANY | Numeral.THOUSANDS):

@@ -76,6 +76,8 @@ OF_MEASURE = frozenset(
     wadze wielkości wymiarze wysokości""".split()  # noqa: SIM905
 )
 SHORTS_OF_MEASURE = frozenset({"dł", "głęb", "odl", "poj", "pow", "szer", "śr", "wys"})
+CONCERNING = "dotyczyć"
+"""The noun that its participle agrees with may be far off."""
 WORTH = frozenset({"wart", "warta", "warte", "warty"})
 LANGUAGES = frozenset(
     """angielski arabski chiński czeski francuski grecki hebrajski hiszpański japoński łaciński

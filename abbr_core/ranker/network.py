@@ -22,16 +22,21 @@ def _sum_rows(table: Array, rows: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Layers:
     weights: Mapping[str, Array]
     sum_rows: Callable[[Array, Array], Array] = _sum_rows
     """Sums the rows of a table that the last axis of a NumPy index lists."""
     as_array: Callable[[Floats | Bools], Array] = np.asarray
 
+    def _dense(self, name: str, inputs: Array) -> Array:
+        return inputs @ self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+
+
+class Network(Layers):
     def state(self, window: Hashes) -> Array:
         """What the nearest tokens say about the word that stands between them."""
         embedded = _normalised(self._embed("tokens", window).reshape(len(window), -1))
-        return _normalised(_relu(self._dense("state", _relu(self._dense("window", embedded)))))
+        return _normalised(relu(self._dense("state", relu(self._dense("window", embedded)))))
 
     def expectation(self, state: Array, topic: Hashes) -> Array:
         """A vector whose product with a lemma's says how much likelier the context makes it."""
@@ -44,12 +49,12 @@ class Network:
     def tag_scores(self, state: Array, lemmas: Array) -> Array:
         """How well each grammatical tag suits the lemma in this context."""
         joined = self._dense("tag_state", state) + self._dense("tag_lemma", lemmas)
-        return self._dense("tags", _relu(joined))
+        return self._dense("tags", relu(joined))
 
     def general_scores(self, facts: Floats, expectation: Array, lemmas: Array) -> Array:
         """Each pair's score by what holds for every short form. All arguments are by pair."""
         inputs, fit = self.as_array(facts), (expectation * lemmas).sum(1)[:, None] / 4
-        hidden = _relu(self._dense("facts", inputs) + fit * self.weights["fit"])
+        hidden = relu(self._dense("facts", inputs) + fit * self.weights["fit"])
         base, slope = (self._dense("direct", inputs) + self._dense("blend", hidden)).T
         return base + slope * fit[:, 0]
 
@@ -66,13 +71,10 @@ class Network:
         table = self.weights[name]
         return self.sum_rows(table, rows_of(hashes, len(table)))
 
-    def _dense(self, name: str, inputs: Array) -> Array:
-        return inputs @ self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
-
 
 def _normalised(rows: Array) -> Array:
     return rows * ((rows * rows).mean(1)[:, None] + 1e-6) ** -0.5
 
 
-def _relu(values: Array) -> Array:
+def relu(values: Array) -> Array:
     return values.relu() if hasattr(values, "relu") else values.clip(min=0)

@@ -44,5 +44,6 @@ class ByteTable:
 
 def dequantise(stored: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     floats = {name: a.astype(np.float32) for name, a in stored.items() if name not in _TABLES}
-    tables = {name: ByteTable(stored[name], floats.pop(f"{name}.scale")) for name in _TABLES}
+    named = stored.keys() & _TABLES
+    tables = {name: ByteTable(stored[name], floats.pop(f"{name}.scale")) for name in named}
     return {**floats, **tables}

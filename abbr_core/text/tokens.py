@@ -135,6 +135,11 @@ class Tokens:
         return self._line_openers[places]
 
     @cached_property
+    def line_starts(self) -> Ints:
+        """The place of each line's first token."""
+        return np.flatnonzero(self._line_openers[:-1])
+
+    @cached_property
     def _line_openers(self) -> Bools:
         openers = np.zeros(len(self) + 1, bool)
         breaks = np.flatnonzero((self.code_points == ord("\n")) | (self.code_points == ord("\r")))

@@ -26,3 +26,8 @@ def test_a_marked_part_of_a_longer_short_form_gets_its_own_word(model, text, ans
     question = Question(*text.replace("]", "[").split("["))
     plain = Question("Kupił 2 ", "kg", " jabłek.")
     assert predict(model, [question, plain]) == [answer, ("kilogramy", "kilogram")]
+
+
+def test_a_participle_agrees_with_the_thing_and_not_with_the_person(model):
+    question = Question("Burza po słowach premiera RP ", "dot.", " cen.")
+    assert predict(model, [question]) == [("dotyczących", "dotyczyć")]

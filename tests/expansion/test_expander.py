@@ -144,7 +144,9 @@ Pacjentka ur. 1956 chodzi. | Pacjentka urodzona 1956 chodzi.
 Anna Nowak, ur. 3 maja 1960 | Anna Nowak, urodzona 3 maja 1960
 Sowski (ur. 1 maja w Łodzi, zm. 2 maja) | Sowski (urodzony 1 maja w Łodzi, zmarły 2 maja)
 Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
-Burza po słowach premiera RP dot. cen. | Burza po słowach premiera RP dotyczących cen.
+Są w niej normy bezpieczeństwa dot. wody. | Są w niej normy bezpieczeństwa dotyczące wody.
+Pacjent z temp. 39 przyjęty do szpitala. | Pacjent z temperaturą 39 przyjęty do szpitala.
+Kontrola temp. 3 x dziennie. | Kontrola temperatury 3 x dziennie.
 Rząd przyjął projekt ustawy dot. paliw. | Rząd przyjął projekt ustawy dotyczącej paliw.
 Przecież w Piśmie św. jest to napisane. | Przecież w Piśmie świętym jest to napisane.
 Było to w 2020 r.[3] Potem wrócił. | Było to w 2020 roku.[3] Potem wrócił.

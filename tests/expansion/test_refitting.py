@@ -27,6 +27,15 @@ Kontrola u lek. POZ za tydzień. | lekarza; podstawowej opieki zdrowotnej
 Należy wykonać TK głowy. | tomografię komputerową
 Chory z AF, leczony ASA. | migotaniem przedsionków; kwasem acetylosalicylowym
 Zbadano pac. Zalecono kontrolę. | pacjenta
+Ma problemy z RZS. | reumatoidalnym zapaleniem stawów
+U matki NT, u ojca AF. | nadciśnienie tętnicze; migotanie przedsionków
+Zgłasza przewl. bóle głowy. | przewlekłe
+Podano 250 ml 0,9% roztw. soli. | mililitrów; roztworu
+Prosił o informacje dot. leczenia. | dotyczące
+Pacjenta przyjęto wczoraj do szpitala z powodu¶niewyd. serca. | niewydolności
+Chory z¶NT. | nadciśnieniem tętniczym
+Ból brzucha¶niewyd. serca | niewydolność
+NT | nadciśnienie tętnicze
 W wywiadzie NT. | nadciśnienie tętnicze
 Gardło pr, migdałki pr, skóra pr. | prawidłowe; prawidłowe; prawidłowa
 """
@@ -42,7 +51,7 @@ def expander(tmp_path_factory):
 @pytest.mark.parametrize("line", FITS.strip().splitlines())
 def test_listed_senses_fit_their_neighbours(expander, line):
     note, forms = line.split(" | ")
-    (row,) = expander.expand([note])
+    (row,) = expander.expand([note.replace("¶", "\n")])
     assert "; ".join(m["form"].lower() for m in row["mentions"] if m["applied"]) == forms
 
 

@@ -26,7 +26,7 @@ def fresh_network() -> dict[str, Tensor]:
         "tokens": torch.randn(80_000, _TOKEN_WIDTH) * 0.05,
         "lemmas": torch.randn(24_000, _LEMMA_WIDTH) * 0.05,
     }
-    return tables | _layers(
+    return tables | fresh_layers(
         window=((BEFORE + AFTER) * _TOKEN_WIDTH, _HIDDEN),
         state=(_HIDDEN, _STATE),
         expect=(_STATE, _LEMMA_WIDTH),
@@ -39,7 +39,7 @@ def fresh_network() -> dict[str, Tensor]:
 
 def fresh_general() -> dict[str, Tensor]:
     """The weights that labelled examples teach for all short forms alike."""
-    weights = _layers(
+    weights = fresh_layers(
         facts=(FACT_COUNT, _FACT_HIDDEN), direct=(FACT_COUNT, 2), blend=(_FACT_HIDDEN, 2)
     )
     weights["direct.weight"] *= 0
@@ -58,7 +58,7 @@ def fresh_own() -> dict[str, Tensor]:
     }
 
 
-def _layers(**shapes: tuple[int, int]) -> dict[str, Tensor]:
+def fresh_layers(**shapes: tuple[int, int]) -> dict[str, Tensor]:
     weights = {}
     for name, (inputs, outputs) in shapes.items():
         weights[f"{name}.weight"] = torch.randn(inputs, outputs) / inputs**0.5
@@ -75,10 +75,10 @@ def arrays_of(weights: Mapping[str, Tensor]) -> dict[str, Floats]:
 
 
 def torch_network(weights: Mapping[str, Tensor]) -> Network:
-    return Network(weights, _sum_rows, torch.from_numpy)
+    return Network(weights, sum_rows, torch.from_numpy)
 
 
-def _sum_rows(table: Tensor, rows: Ints) -> Tensor:
+def sum_rows(table: Tensor, rows: Ints) -> Tensor:
     sums: Tensor = _RowSums.apply(table, rows.reshape(-1, rows.shape[-1]))
     return sums.reshape(*rows.shape[:-1], table.shape[1])
 
