@@ -44,17 +44,14 @@ def fitted_forms(
         doubtful = doubles_a_word(mentions, lemmas) | are_namesakes(mentions, lemmas)
         doubtful |= _lack_a_noun(mentions, lemmas, language)
         return english_forms(mentions, lemmas), np.where(doubtful, 0.4, 1.0)
-    from abbr_core.acronyms.polish_names import inflect
-    from abbr_core.forms.cases import cases_of
+    from abbr_core.acronyms.polish_names import inflected
 
     forms, chances = [], []
     words = words_at(mentions.tokens, mentions.neighbours(1, 1))
     # `PKP-u` and `S.A.-owski` carry their own endings.
     suffixed = mentions.tokens.glued[mentions.stop] & np.isin(words[1::2], ["-", "'", "’"])
-    cases = cases_of(mentions, lemmas, are_lemmas=True)
-    for index, lemma in enumerate(lemmas):
+    for index, (form, chance) in enumerate(inflected(mentions, lemmas, language)):
         previous, after = words[2 * index : 2 * index + 2]
-        form, chance = inflect(lemma, cases[index], language)
         # `PKP Intercity` and `NFZ 2` are other names.
         part_of_name = after[:1].isupper() or (len(previous) > 1 and previous.isupper())
         forms.append(form)

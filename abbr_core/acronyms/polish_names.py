@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from abbr_core.forms.cases import cases_of
-from abbr_core.forms.words import CASES
 from abbr_core.grammar.cases import (
     ADJECTIVES,
     NOUNS,
@@ -36,10 +35,19 @@ _FOREIGN_STANDS = 0.95
 _LONGEST_HEAD = 4
 
 
-def inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
-    """The likeliest form of a nominative phrase, and its probability."""
-    if _is_foreign(lemma):
-        return lemma, _FOREIGN_STANDS
+def inflected(
+    places: Mentions, lemmas: Sequence[str], language: Language
+) -> list[tuple[str, float]]:
+    """The likeliest form of each nominative phrase in its place, and its probability."""
+    found = [(lemma, _FOREIGN_STANDS) for lemma in lemmas]
+    rows = [row for row, lemma in enumerate(lemmas) if not _is_foreign(lemma)]
+    asked = places.take(np.array(rows, np.int64)), [lemmas[row] for row in rows]
+    for row, cases in zip(rows, cases_of(*asked, are_lemmas=True), strict=True):
+        found[row] = _inflect(lemmas[row], cases, language)
+    return found
+
+
+def _inflect(lemma: str, cases: Cases, language: Language) -> tuple[str, float]:
     forms = language.inflections(lemma)
     own = [tag.split(":") for tag in forms[0].tags if ":nom:" in tag]
     if not own:
@@ -89,7 +97,9 @@ def nominatives(places: Mentions, longs: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _nominative_options(long: str) -> set[str]:
-    return {nominative(long, {case: 1.0}) for case in CASES}
+    known = " ".join(stand_in_for(word).word for word in long.split())
+    cases = set() if _is_foreign(known) else {parse.case for parse in _parses(known)}
+    return {nominative(long, {case: 1.0}) for case in cases} or {long}
 
 
 def nominative(long: str, cases: Cases) -> str:

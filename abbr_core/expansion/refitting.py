@@ -98,18 +98,18 @@ def _priors(
     decisions: Decisions, phrases: Mapping[int, Phrase], ranker: Ranker, has_labels: bool
 ) -> dict[int, Floats]:
     """The ranker's say in each form, which holds the rules for numbers and prepositions."""
-    priors: dict[int, Floats] = {}
-    for group in map(np.array, batched(phrases, BATCH, strict=False)):
+    priors: dict[int, Floats] = {row: np.ones(len(each.forms)) for row, each in phrases.items()}
+    # The rule for `dot.` errs more often than the network does.
+    ranked = (row for row in phrases if decisions.lemma[row] != CONCERNING)
+    for group in map(np.array, batched(ranked, BATCH, strict=False)):
         asked = decisions.mentions.take(group), decisions.lemma[group].tolist()
         chances = ranker.form_probabilities(*asked, np.zeros(len(group), np.int64))
         for row, own in zip(group.tolist(), chances, strict=True):
             forms = phrases[row].forms
             own = np.append(own, np.zeros(len(forms)))[: len(forms)]
-            priors[row] = prior = (own + _RANKER_FLOOR) ** _RANKER_WEIGHT
-            if decisions.lemma[row] != CONCERNING:  # whose rule errs more often than the network
-                prior[own == 0] = _RULED_OUT
+            priors[row] = np.where(own > 0, (own + _RANKER_FLOOR) ** _RANKER_WEIGHT, _RULED_OUT)
             if has_labels and decisions.method[row] == "model":
-                prior[forms.index(decisions.form[row])] *= _LABELS_ODDS
+                priors[row][forms.index(decisions.form[row])] *= _LABELS_ODDS
     return priors
 
 

@@ -1,6 +1,7 @@
 """Known Polish words that inflect in the place of those that Morfeusz lacks."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from abbr_core.languages.morfeusz import analyse
@@ -50,6 +51,7 @@ class StandIn(NamedTuple):
         return self.real_stem + form.removeprefix(self.stem)
 
 
+@lru_cache(maxsize=1 << 12)
 def stand_in_for(word: str) -> StandIn:
     if multiple := _MULTIPLE.fullmatch(word):
         return StandIn(multiple[2], "", multiple[1])
