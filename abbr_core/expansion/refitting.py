@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from abbr_core.arrays import Floats, Ints, flags, ranges
-from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.decisions import Decisions, Objects
 from abbr_core.forms.bundled import BATCH, bundled_network
 from abbr_core.forms.network import BEFORE
 from abbr_core.forms.phrases import Phrase, phrase_of
@@ -25,9 +25,12 @@ from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
+from abbr_core.text.mentions import Mentions
 
 _SPARE_TOKENS = 4
 """An abbreviation and its dot make only one word of a window."""
+_ROUNDS = 3
+_QUANTITIES = SHORTS_OF_MEASURE | {"temp"}
 _RANKER_WEIGHT, _RANKER_FLOOR, _RULED_OUT = 0.2, 0.02, 1e-4
 _AMONG_OTHERS = "między innymi"
 """Written out, it would offer a case to agree with."""
@@ -44,21 +47,31 @@ def refit(decisions: Decisions, ranker: Ranker, language: Language, has_labels: 
         return
     priors, owners = _priors(decisions, phrases, ranker, has_labels), _owners(decisions)
     opened = {row: phrase.words for row, phrase in phrases.items()}
+    # A vetoed guess still shows a word's class.
+    guesses = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
     chosen = dict(opened)
-    nouns = np.array([row for row, phrase in phrases.items() if phrase.is_noun], np.int64)
-    chained = nouns[1:][np.diff(decisions.mentions.first[nouns]) <= BEFORE + _SPARE_TOKENS]
-    adjectives = np.setdiff1d(list(phrases), nouns)
-    rounds = (nouns, opened), (chained, opened), (chained, opened), (adjectives, chosen)
-    for rows, later in rounds:
+
+    def choose(rows: Ints, later: _Words) -> Ints:
+        """Gives the rows whose words this changed."""
         for group in batched(rows.tolist(), BATCH, strict=False):
-            sides = _sides(decisions, np.array(group), owners, chosen, later)
-            windows = list(
-                map(window_of, sides[0], map(opened.__getitem__, group), sides[1], strict=True)
-            )
+            asked = decisions.mentions.take(np.array(group))
+            left, right = _sides(asked, owners, guesses, chosen, later)
+            windows = list(map(window_of, left, map(opened.__getitem__, group), right, strict=True))
             for row, odds in zip(group, bundled_network().odds(windows), strict=True):
                 _, forms, agreements = phrases[row]
                 decisions.form[row] = forms[np.argmax(agreements @ odds * priors[row])]
-        chosen |= {row: _words_of(decisions.form[row]) for row in rows.tolist()}
+        written = {row: _words_of(decisions.form[row]) for row in rows.tolist()}
+        is_new = [words != chosen[row] for row, words in written.items()]
+        chosen.update(written)
+        return rows[is_new]
+
+    nouns = np.array([row for row, phrase in phrases.items() if phrase.is_noun], np.int64)
+    first, rows = decisions.mentions.first, nouns
+    for _ in range(_ROUNDS):
+        changed = np.append(-np.inf, first[choose(rows, opened)])
+        nearest = changed[np.searchsorted(changed, first[nouns]) - 1]
+        rows = nouns[first[nouns] - nearest <= BEFORE + _SPARE_TOKENS]
+    choose(np.setdiff1d(list(phrases), nouns), chosen)
 
 
 def _open_phrases(decisions: Decisions, ranker: Ranker, language: Language) -> dict[int, Phrase]:
@@ -66,13 +79,12 @@ def _open_phrases(decisions: Decisions, ranker: Ranker, language: Language) -> d
     mentions = decisions.mentions.take(rows)
     places = mentions.short.to_pylist(), decisions.lemma[rows], cues_of(mentions, language).tolist()
     is_open = np.fromiter(map(_is_open, *places, repeat(ranker), repeat(language)), bool, len(rows))
+    rows, is_acronym = rows[is_open], are_acronyms(mentions)[is_open]
+    phrases = map(phrase_of, decisions.lemma[rows], is_acronym.tolist(), strict=True)
     return {
         row: phrase
-        for row, is_acronym in zip(
-            rows[is_open].tolist(), are_acronyms(mentions)[is_open].tolist(), strict=True
-        )
-        if (phrase := phrase_of(decisions.lemma[row], is_acronym))
-        and phrase.declines_as(decisions.form[row])
+        for row, phrase in zip(rows.tolist(), phrases, strict=True)
+        if phrase and phrase.declines_as(decisions.form[row])
     }
 
 
@@ -80,13 +92,11 @@ def _open_phrases(decisions: Decisions, ranker: Ranker, language: Language) -> d
 def _is_open(short: str, lemma: str, cues: int, ranker: Ranker, language: Language) -> bool:
     """Not an amount, a reference, a title or a sense that the ranker had labels for."""
     listed = [sense for sense in lexicon_of(language).spelt(short) if sense.lemma == lemma]
-    if lemma == CONCERNING or (listed and short[:-1].lower() in SHORTS_OF_MEASURE | {"temp"}):
+    if lemma == CONCERNING or (listed and short[:-1].lower() in _QUANTITIES):
         return not cues & Cue.AFTER_NUMBER
+    is_counted = cues & NUMERIC_CUES & ~Cue.BEFORE_NUMBER
     return not (
-        (
-            cues & NUMERIC_CUES & ~Cue.BEFORE_NUMBER
-            and language.agreeing_tags(lemma, Numeral.MANY, "")
-        )
+        (is_counted and language.agreeing_tags(lemma, Numeral.MANY, ""))
         or (cues & Cue.BEFORE_NAME and is_personal_noun(lemma, language))
         or (listed and short[0].isupper() and cues & Cue.AFTER_NAME)
         or any(sense.form or sense.needs & cues & NUMERIC_CUES for sense in listed)
@@ -126,15 +136,13 @@ def _owners(decisions: Decisions) -> Ints:
 
 
 def _sides(
-    decisions: Decisions, rows: Ints, owners: Ints, earlier: _Words, later: _Words
+    mentions: Mentions, owners: Ints, guesses: Objects, earlier: _Words, later: _Words
 ) -> tuple[Iterator[list[Word]], Iterator[list[Word]]]:
     """The words of the line on each side, nearest first, with the mentions written out."""
-    left, right = places_around(decisions.mentions.take(rows), _SPARE_TOKENS)
-    # A vetoed guess still shows a word's class.
-    guesses = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
+    left, right = places_around(mentions, _SPARE_TOKENS)
 
     def side(places: Ints, step: int, known: _Words) -> Iterator[list[Word]]:
-        spellings = spelt_at(decisions.mentions.tokens, places)
+        spellings = spelt_at(mentions.tokens, places)
         for spelt, owned in zip(spellings, owners[places].tolist(), strict=True):
             words = []
             for word, owner, last in zip(spelt, owned, [-1, *owned], strict=False):

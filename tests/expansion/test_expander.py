@@ -147,7 +147,7 @@ Zatwierdził umowę dot. amunicji. | Zatwierdził umowę dotyczącą amunicji.
 Są w niej normy bezpieczeństwa dot. wody. | Są w niej normy bezpieczeństwa dotyczące wody.
 Pacjent z temp. 39 przyjęty do szpitala. | Pacjent z temperaturą 39 przyjęty do szpitala.
 Kontrola temp. 3 x dziennie. | Kontrola temperatury 3 x dziennie.
-Rząd przyjął projekt ustawy dot. paliw. | Rząd przyjął projekt ustawy dotyczącej paliw.
+Rząd przyjął projekt ustawy dot. paliw. | Rząd przyjął projekt ustawy dotyczący paliw.
 Przecież w Piśmie św. jest to napisane. | Przecież w Piśmie świętym jest to napisane.
 Było to w 2020 r.[3] Potem wrócił. | Było to w 2020 roku.[3] Potem wrócił.
 Było to w 2020 r.[3]. Potem wrócił. | Było to w 2020 roku[3]. Potem wrócił.
