@@ -15,7 +15,7 @@ from abbr_core.ranker.quantising import dequantise, quantise
 
 WEIGHTS_FILE = Path(__file__).with_name("polish_forms.safetensors")
 BATCH = 1024
-"""Windows at once. Each takes about 50 kB."""
+"""Windows at once, which bounds the memory."""
 _VOCABULARY = "vocabulary"
 
 

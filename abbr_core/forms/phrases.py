@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abbr_core.arrays import Floats
-from abbr_core.forms.words import AGREEMENTS, NOUN, Word, as_open, as_written
+from abbr_core.forms.words import AGREEMENTS, NOUN, Word, any_noun, as_open, as_written
 from abbr_core.languages.polish_inflection import inflections
 
 _PLURAL, _PLURAL_ACRONYM = 0.5, 0.1
@@ -47,8 +47,9 @@ def phrase_of(lemma: str, is_acronym: bool) -> Phrase | None:
     kind = kind if any(tag.startswith(kind) for tag in tags[declined[0]]) else ""
     named = [{tag.partition(":")[2] for tag in own if tag.startswith(kind)} for own in tags]
     agreements = np.array([[agreement in own for agreement in AGREEMENTS] for own in named], float)
-    agreements[:, _IS_PLURAL] *= (
-        _PLURAL_ACRONYM if is_acronym else _PLURAL if head.role == NOUN else 1
-    )
+    if head.role == NOUN:
+        agreements[:, _IS_PLURAL] *= _PLURAL_ACRONYM if is_acronym else _PLURAL
+        if not (agreements @ head.agreements[NOUN]).any():  # `dna moczanowa` is no form of `dno`
+            head = any_noun(lemma[0].isupper())
     rest = (as_written(column[0]) for column in columns[changing[-1] + 1 :])
     return Phrase((head, *rest), forms, agreements) if agreements.any() else None

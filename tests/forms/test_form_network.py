@@ -7,7 +7,7 @@ import pytest
 from abbr_core.forms.bundled import StoredNetwork, save_network
 from abbr_core.forms.network import AFTER, BEFORE
 from abbr_core.forms.phrases import phrase_of
-from abbr_core.forms.words import as_open, as_written
+from abbr_core.forms.words import any_noun, as_open, as_written
 from abbr_core.synth.exclusion import Exclusion
 from abbr_core.training.forms.fitting import fit
 from abbr_core.training.forms.lessons import Lessons, Source
@@ -32,6 +32,7 @@ def test_an_open_word_does_not_give_its_form_away(forms):
 def test_a_phrase_is_asked_about_by_its_head():
     head, tail = phrase_of("przewlekła choroba nerek", is_acronym=True).words
     assert (head, tail) == (as_open("choroba", False), as_written("nerek"))
+    assert phrase_of("dna moczanowa", is_acronym=True).words == (any_noun(False),)
     assert phrase_of("bez zmian", is_acronym=False) is None
 
 
