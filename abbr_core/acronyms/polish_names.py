@@ -97,17 +97,20 @@ def nominatives(places: Mentions, longs: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _nominative_options(long: str) -> set[str]:
-    known = " ".join(stand_in_for(word).word for word in long.split())
-    cases = set() if _is_foreign(known) else {parse.case for parse in _parses(known)}
+    cases = {parse.case for parse in _native_parses(long)}
     return {nominative(long, {case: 1.0}) for case in cases} or {long}
+
+
+def _native_parses(long: str) -> list[_Parse]:
+    known = " ".join(stand_in_for(word).word for word in long.split())
+    return [] if _is_foreign(known) else _parses(known)
 
 
 def nominative(long: str, cases: Cases) -> str:
     """`Narodowego Funduszu Zdrowia` gives `Narodowy Fundusz Zdrowia`."""
     words = long.split()
     stand_ins = list(map(stand_in_for, words))
-    known = " ".join(stand_in.word for stand_in in stand_ins)
-    if _is_foreign(known) or not (parses := _parses(known)):
+    if not (parses := _native_parses(long)):
         return long
     best = max(parses, key=lambda parse: parse.weight * (cases.get(parse.case, 0) + 0.05))
     if best.case == "nom":

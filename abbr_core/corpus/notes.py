@@ -73,8 +73,6 @@ def _small_note(record: InputRecord) -> str | None:
                 os.close(descriptor)
             if len(data) != record.size:
                 return None
-            if not record.encoding and b"\0" not in data:  # as UTF-16 would have
-                return data.decode("utf-8-sig")
             chunks = iter([data])
         else:
             chunks = chunks_of(Piece(record.uri))

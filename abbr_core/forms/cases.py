@@ -11,10 +11,10 @@ from abbr_core.arrays import Bools
 from abbr_core.forms.bundled import BATCH, bundled_network
 from abbr_core.forms.phrases import phrase_of
 from abbr_core.forms.windows import places_around, spelt_at, window_of
-from abbr_core.forms.words import AGREEMENTS, CASES, NUMBERS, Word, any_noun, as_written
+from abbr_core.forms.words import AGREEMENTS, NUMBERS, Word, any_noun, as_written
 from abbr_core.grammar.cases import Cases
 from abbr_core.languages.polish_inflection import inflections
-from abbr_core.languages.polish_words import PREPOSITIONS
+from abbr_core.languages.polish_words import CASES, PREPOSITIONS
 from abbr_core.text.mentions import Mentions
 
 _SHAPE = len(NUMBERS), len(CASES), -1

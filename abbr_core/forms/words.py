@@ -7,13 +7,13 @@ from itertools import product
 import numpy as np
 
 from abbr_core.arrays import Bools
+from abbr_core.grammar.cases import ADJECTIVES, NOUNS
 from abbr_core.languages import get_language
 from abbr_core.languages.polish import word_readings
 from abbr_core.languages.polish_stand_ins import stand_in_for
-from abbr_core.languages.polish_words import FINITE_VERBS
+from abbr_core.languages.polish_words import CASES, FINITE_VERBS
 
 NUMBERS, _GENDERS = ("sg", "pl"), ("m1", "m2", "m3", "f", "n")
-CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
 AGREEMENTS = [":".join(parts) for parts in product(NUMBERS, CASES, _GENDERS)]
 NOUN, ADJECTIVE, SUBJECT, CASE = ROLES = range(4)
 """A word's agreements as a noun and as an adjective, its subject's, and all in its cases."""
@@ -22,7 +22,7 @@ NAME = "name"
 UNKNOWN_NOUN = "XX"
 """Stands for a short form that is not written out, as an acronym does."""
 
-_ROLE_OF = {"subst": NOUN, "ger": NOUN, "adj": ADJECTIVE, "ppas": ADJECTIVE, "pact": ADJECTIVE}
+_ROLE_OF = dict.fromkeys(NOUNS, NOUN) | dict.fromkeys(ADJECTIVES, ADJECTIVE)
 _POLISH = get_language("pl")
 
 

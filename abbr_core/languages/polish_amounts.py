@@ -2,15 +2,14 @@
 
 from itertools import product
 
-from abbr_core.languages.polish_words import PREPOSITIONS
+from abbr_core.languages.polish_words import CASES, PREPOSITIONS
 from abbr_core.languages.protocol import Numeral
 
 Forms = frozenset[tuple[str, str]]
 _SELDOM = 0.1
-_CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
 
 
-def _forms(number: str, cases: tuple[str, ...] = _CASES) -> Forms:
+def _forms(number: str, cases: tuple[str, ...] = CASES) -> Forms:
     return frozenset(product([number], cases))
 
 

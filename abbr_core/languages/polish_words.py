@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+CASES = ("nom", "gen", "dat", "acc", "inst", "loc")
 WITH, ABOUT = "wraz z", "mowa o"
 PHRASAL_PREPOSITIONS = {
     WITH: "(porównaniu|razem|wraz|wspólnie|zestawieniu|zgodnie|związku) ze?",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from abbr_core.arrays import Ints, is_any
+from abbr_core.arrays import is_any
 from abbr_core.text.cues import OPENING_MARKS, is_capitalised
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import WORD
@@ -31,16 +31,11 @@ def heads_of(mentions: Mentions) -> list[tuple[str, str]]:
     return list(zip(*words, strict=True))
 
 
-def places_before(mentions: Mentions, reach: int) -> Ints:
-    """`reach` tokens for each mention, the nearest first; -1 beyond the start of its line."""
+def words_before(mentions: Mentions, reach: int) -> list[list[str]]:
+    """`reach` tokens for each mention, the nearest first; empty beyond the start of its line."""
     before = mentions.neighbours(reach, 0)[:, ::-1]
     cut_off = np.logical_or.accumulate(mentions.tokens.opens_line(before + 1), axis=1)
-    return np.where(cut_off, -1, before)
-
-
-def words_before(mentions: Mentions, reach: int) -> list[list[str]]:
-    """The tokens at `places_before`; empty for -1."""
-    words = mentions.tokens.spellings(places_before(mentions, reach).ravel()).to_pylist()
+    words = mentions.tokens.spellings(np.where(cut_off, -1, before).ravel()).to_pylist()
     return [words[start : start + reach] for start in range(0, len(words), reach)]
 
 
