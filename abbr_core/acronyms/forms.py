@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,28 +10,14 @@ import pyarrow.compute as pc
 from abbr_core.acronyms.lemmas import words_at
 from abbr_core.acronyms.namesakes import are_namesakes
 from abbr_core.arrays import Bools, Floats, is_any
-from abbr_core.languages import get_language
-from abbr_core.languages.english import MEASURE, plural, singular, singular_word
+from abbr_core.grammar.english_number import english_forms
+from abbr_core.languages.english import plural, singular_word
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.senses import Cue
-from abbr_core.lexicon.variants import is_plural_short
-from abbr_core.text.cues import follow_any
 from abbr_core.text.mentions import Mentions
-from abbr_core.text.tokens import NUMBER
 
 _GLOSS_OPENERS, _GLOSS_MARKS = "([,=:", "(,=:–—"
 _GLOSS_GAP, _NOT_LETTERS = 6, re.compile(r"\W+")
 _FEW_LETTERS, _PAST_A_WORD, _CASE_BIT = 5, 13, 0x20
-_DETERMINERS = frozenset(
-    """a an another each multiple several single the these this
-    one two three four five six""".split()  # noqa: SIM905
-)
-_ONE_OF = frozenset({"a", "an", "another", "each", "every", "one", "single"})
-_MEASURED = frozenset(
-    """arm bolus capsule catheter cyst defect dose follow group incision injection interval
-    laceration lesion margin mass needle nodule patch period port screw shift stent stone syringe
-    tablet trocar tube vial walk""".split()  # noqa: SIM905
-)
 _ADJECTIVE_ENDS = ("arterial", "atrial", "kinetic", "ous", "scending", "ular")
 _LABELLED = frozenset({"fig", "figure", "table"})
 
@@ -57,12 +43,6 @@ def fitted_forms(
         forms.append(form)
         chances.append(0.0 if suffixed[index] else chance * (0.5 if part_of_name else 1))
     return forms, np.array(chances) * np.where(follows_own_word(mentions, lemmas, language), 0.4, 1)
-
-
-def english_forms(mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
-    """Each lemma in the number that its mention has."""
-    numbers = _counted(mentions).tolist(), follow_any(mentions, _ONE_OF).tolist()
-    return list(map(_in_number, mentions.short.to_pylist(), lemmas, *numbers, strict=True))
 
 
 def follows_own_word(mentions: Mentions, lemmas: Sequence[str], language: Language) -> Bools:
@@ -111,46 +91,6 @@ def _lack_a_noun(mentions: Mentions, lemmas: Sequence[str], language: Language) 
         for before, after in zip(around[::2], around[1::2], strict=True)
     ]
     return lacking
-
-
-def _counted(mentions: Mentions) -> Bools:
-    """Whether a number other than one goes before: `5 mg` and `0.1 mg`, but not `a 5 mg dose`."""
-    tokens, around = mentions.tokens, mentions.neighbours(2, 1)
-    counted: Bools = (around[:, 1] >= 0) & (tokens.kind[around[:, 1]] == NUMBER)
-    words = words_at(tokens, around[counted])
-    counted[counted] = [
-        not _is_attribute(earlier.lower(), after) and (number != "1" or earlier in (".", "±"))
-        for earlier, number, after in zip(words[::3], words[1::3], words[2::3], strict=True)
-    ]
-    return counted
-
-
-def _is_attribute(before_number: str, after: str) -> bool:
-    """Whether a measure describes the noun after it: `two 3 cm lesions`, `0.5 mg tablets`."""
-    return before_number in _DETERMINERS or singular_word(after) in _MEASURED
-
-
-@cache
-def _units() -> frozenset[str]:
-    units = {sense.lemma for sense in get_language("en").senses if sense.needs & Cue.AFTER_NUMBER}
-    others = {"day", "month", "unit", "tablet", "capsule"}
-    return frozenset(unit for unit in units | others if unit.islower())
-
-
-@lru_cache(maxsize=1 << 14)
-def _in_number(short: str, lemma: str, counted: bool, is_one: bool) -> str:
-    is_amount = counted and (lemma in _units() or bool(MEASURE.fullmatch(lemma)))
-    if is_amount or is_plural_short(short):
-        return plural(lemma)
-    return _one_of(lemma) if is_one else lemma
-
-
-def _one_of(lemma: str) -> str:
-    """`one AE`, defined as `adverse events`; but the `United States` of `a US study` stay."""
-    one = singular(lemma)
-    changed = set(one.split()) - set(lemma.split())
-    is_plural = all(word.islower() and get_language("en").is_word(word) for word in changed)
-    return one if is_plural and not lemma.endswith("ics") else lemma
 
 
 def restates(mentions: Mentions, lemmas: Sequence[str]) -> Bools:

@@ -15,6 +15,9 @@ from abbr_core.text.sentence_ends import close_asides, ends_sentence
 from abbr_core.text.tokens import NUMBER, SYMBOL, WORD
 
 _DOT = ord(".")
+_REACH = 10
+_SCHEDULE = r"\b[qQ]\. ?[\d-]+$"
+_FLATTENED = r"^,([A-Z]|\d\d?\.)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,9 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     is_inner = is_any(tokens.initials(following), ",;")
     is_inner[may_end] |= close_asides(found.take(may_end))
     takes_dot |= is_inner & (decisions.takes_dot | decisions.is_dotless)
+    if language.code == "en":
+        takes_dot[may_end] |= _end_schedules(found.take(may_end))
+        takes_dot[may_end] &= ~_end_flattened_lines(found.take(may_end))
     stop[may_end & ~takes_dot] -= 1
     rows = np.flatnonzero(may_end & takes_dot)
     last = found.take(rows).neighbours(1, 0)[:, 0]
@@ -67,6 +73,16 @@ def edits_of(decisions: Decisions, applied: Bools, language: Language) -> Edits:
     spaces = [pc.if_else(side, " ", "") for side in (before, after)]
     replacement = pc.binary_join_element_wise(spaces[0], form.filter(applied), spaces[1], "")
     return Edits(mentions, form, applied, replacement)
+
+
+def _end_schedules(mentions: Mentions) -> Bools:
+    """The last dot of `q.4h.` and `q.4-6h.` is the short form's, though a list has `h`."""
+    return flags(pc.match_substring_regex(mentions.contexts(_REACH)[0], _SCHEDULE))
+
+
+def _end_flattened_lines(mentions: Mentions) -> Bools:
+    """`5 mg q.d.,ALLERGIES:`, where an export put a comma for each line break."""
+    return flags(pc.match_substring_regex(mentions.contexts(_REACH)[1], _FLATTENED))
 
 
 def _keeps_capital(mentions: Mentions, follows_edit: Bools, is_symbol: Bools) -> Bools:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abbr_core.acronyms.forms import english_forms
 from abbr_core.arrays import Floats, Ints
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.expansion.refitting import refit
+from abbr_core.grammar.english_number import english_forms
 from abbr_core.languages.protocol import Language
 from abbr_core.lexicon.senses import Sense
 from abbr_core.models.loading import load_model

@@ -149,5 +149,5 @@ class SiteDictionary:
         return counts
 
     def _takes_dot(self, sense: Sense) -> bool:
-        """Polish lists often leave out the dot that the notes write."""
-        return sense.short.endswith(".") or (self._language.code == "pl" and sense.short.islower())
+        """Lists leave out a dot that notes write: the last of `b.i.d.`, and in Polish any."""
+        return "." in sense.short or (self._language.code == "pl" and sense.short.islower())

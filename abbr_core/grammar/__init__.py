@@ -1,1 +1,1 @@
-"""Polish grammar in running text: what governs a mention, and which forms suit its place."""
+"""Grammar in running text: what governs a mention, and which forms suit its place."""

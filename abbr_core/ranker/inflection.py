@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from abbr_core.acronyms.forms import english_forms
 from abbr_core.arrays import Bools, Floats, Ints, offsets_of
 from abbr_core.corpus.hashing import Hashes, mix
+from abbr_core.grammar.english_number import english_forms
 from abbr_core.grammar.government import government_of
 from abbr_core.grammar.references import first_conjuncts
 from abbr_core.languages.protocol import Language
