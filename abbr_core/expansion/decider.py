@@ -17,6 +17,7 @@ from abbr_core.expansion.lookalikes import lookalikes
 from abbr_core.expansion.polish_doubts import objections
 from abbr_core.expansion.polish_patterns import corroborate
 from abbr_core.expansion.review import Review
+from abbr_core.expansion.rivals import contested
 from abbr_core.expansion.site_dictionary import SiteDictionary
 from abbr_core.languages import get_language
 from abbr_core.lexicon.rules import Rules, like_forms
@@ -79,6 +80,9 @@ class Decider:
         decisions = self._decide_found(found.take(free)).merged(defined)
         if len(self._rules):
             self._apply_rules(decisions)
+        if self.language.code == "en":
+            for doubtful, reason in contested(decisions):
+                decisions.set(doubtful, confidence=0, evidence=reason)
         return decisions
 
     def _decide_found(self, found: Mentions) -> Decisions:

@@ -1,0 +1,37 @@
+"""Finds the English answers that stand among the words of another sense of their letters.
+
+A dictionary seldom lists every sense, so its only one for `MAC` need not be the note's.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abbr_core.arrays import Ints, flags
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.lexicon.rivals import REACH, own_and_others, rivals_by_short
+
+_OUTRANKING = ("rule", "definition")
+
+
+def contested(decisions: Decisions) -> Iterator[tuple[Ints, str]]:
+    """Rows whose answer must not be applied, with the reason."""
+    rows = np.flatnonzero((decisions.confidence > 0) & ~np.isin(decisions.method, _OUTRANKING))
+    shorts = pc.utf8_rtrim(decisions.mentions.take(rows).short, ".")
+    is_listed = flags(pc.is_in(shorts, pa.array(rivals_by_short(), pa.string())))
+    rows, shorts = rows[is_listed], shorts.filter(is_listed).to_pylist()
+    asked, uses = decisions.mentions.take(rows), defaultdict(list)
+    for use, key in enumerate(zip(asked.note.tolist(), shorts, decisions.lemma[rows], strict=True)):
+        uses[key].append(use)
+    around = pc.utf8_lower(asked.surroundings(REACH)).to_pylist()
+    for (_, short, lemma), alike in uses.items():
+        own, others = own_and_others(short, lemma)
+        for rival in others:
+            distances = [rival.distance(around[use]) for use in alike]
+            if min(distances) <= REACH:
+                # A note keeps to one sense, so a cue at one use speaks against the others too.
+                loses = np.minimum(distances, REACH + 1) <= [own.distance(around[u]) for u in alike]
+                yield rows[alike][loses], f"it may be {rival.names[0]}"
