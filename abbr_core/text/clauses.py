@@ -1,5 +1,6 @@
 """What the Polish words on each side of a dot lack to make a sentence."""
 
+import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
@@ -7,13 +8,20 @@ from itertools import dropwhile, pairwise
 
 from abbr_core.languages.polish_words import FINITE_VERBS, MONTHS, SEASONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
+from abbr_core.languages.word_classes import describes
 from abbr_core.lexicon.index import lexicon_of
+
+YEAR_OR_CENTURY = re.compile(r"\d{4}|[IVX]{2,5}")
 
 _FINITE = FINITE_VERBS | {"cond", "imps", "impt", "pred"}
 _LEAD_INS = frozenset({"adv", "comp", "conj", "part"})
 _PARTICIPLES = frozenset({"adj", "pact", "ppas"})
 _SUBORDINATING = frozenset({"gdy", "gdzie", "kiedy", "który"})
 _SENTENCE_MARKS = frozenset({"", "!", "?"})
+_CONJOINING = frozenset({"a", "ale", "iż", "natomiast", "zaś", "że"})
+_BEFORE_ENDINGS = frozenset("'’-")
+"""As in `Verne’a`."""
+_IN_NUMBER, _NOUN_REACH = re.compile(r"\d+|[IVX]{2,5}|\."), 4
 _CLAUSE_MARKS = frozenset(',;:–—"„(')
 
 
@@ -42,9 +50,39 @@ def clause_before(words: Sequence[str], language: Language) -> Clause:
             return _verbless(words[start:], words[start - 1] in _CLAUSE_MARKS, language)
         if words[start - 1].istitle() and _is_preposition(words[start - 1], language):
             return _verbless(words[start - 1 :], False, language)
+        conjoins = words[start - 1] in _CONJOINING and words[start - 2] not in _BEFORE_ENDINGS
+        if conjoins and _is_brief_adverbial(words[start:], language):
+            return Clause.ADVERBIAL
         if is_verb(words[start - 1], language):
             return Clause.WITH_VERB
     return Clause.OTHER
+
+
+def awaiting_participle(words: Sequence[str], language: Language) -> str:
+    """The `okupowanym` of `na okupowanym od 2014 r.`, whose noun is still to come; else empty."""
+    leftwards = dropwhile(lambda word: _is_within_date(word, language), reversed(words))
+    preposition, participle, *earlier = *leftwards, "", "", ""
+    is_dated = _is_preposition(preposition, language) and YEAR_OR_CENTURY.fullmatch(words[-1])
+    is_past = _lemma(participle, language).endswith("ły")  # `zmarły` counts as an adjective
+    if not is_dated or not (is_past or _part_of_speech(participle, language) in ("pact", "ppas")):
+        return ""
+    if _is_preposition(earlier[0], language):
+        return participle
+    is_predicate = any(":nom:" in tag for tag in language.tags(participle))
+    has_noun = any(describes(participle, word, language) for word in earlier[:_NOUN_REACH])
+    return "" if is_predicate or has_noun or not earlier[0].isalpha() else participle
+
+
+def _is_within_date(word: str, language: Language) -> bool:
+    return word in MONTHS or bool(_IN_NUMBER.fullmatch(word)) or _is_time(word, language)
+
+
+def _is_brief_adverbial(words: Sequence[str], language: Language) -> bool:
+    """Nothing but a preposition and a date."""
+    preposition, *date = words or [""]
+    is_date = bool(date) and bool(YEAR_OR_CENTURY.fullmatch(date[-1]))
+    is_date = is_date and all(_is_within_date(word, language) for word in date)
+    return is_date and _is_preposition(preposition, language)
 
 
 def verb_follows(words: Sequence[str], language: Language) -> bool | None:
@@ -67,7 +105,7 @@ def _parts_clauses(words: Sequence[str], place: int, language: Language) -> bool
         return mark in _SENTENCE_MARKS or mark in _CLAUSE_MARKS
     last = words[place - 1] if place else ""
     following = words[place + 1] if place + 1 < len(words) else "0"
-    if last.isdigit() and following.isdigit():
+    if last.isdigit() and _IN_NUMBER.fullmatch(following):  # `lat 90. XX w.`
         return False
     if mark == "," or not following:
         return True

@@ -1,16 +1,21 @@
 """Whether a capital or a number after an abbreviation's dot begins a sentence."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from abbr_core.languages.polish_words import MONTHS
 from abbr_core.languages.protocol import Language
 from abbr_core.languages.word_classes import is_personal_noun, nominative_tags
-from abbr_core.text.clauses import Clause, clause_before, is_verb, verb_follows
+from abbr_core.text.clauses import (
+    YEAR_OR_CENTURY,
+    Clause,
+    awaiting_participle,
+    clause_before,
+    is_verb,
+    verb_follows,
+)
 
 _IN_CITATIONS = frozenset({"Dz", "Nr", "Poz"})
-_YEAR_OR_CENTURY = re.compile(r"\d{4}|[IVX]{2,5}")
 
 
 class Traits(NamedTuple):
@@ -47,6 +52,8 @@ def opens_sentence(gap: Gap, language: Language) -> bool:
         return False  # `prezydent Korei Płd. Jun Suk Jeol`
     if before[-5:-3] == ["z", "dnia"] or (before[-4] == "z" and before[-5].startswith("ustaw")):
         return False  # `ustawa z dnia 5 maja 1964 r. – Kodeks cywilny`
+    if not may_lead and _is_awaited(word, line, language):
+        return False
     if not may_lead and _clause_goes_on(gap, traits.is_name, language):
         return False  # but a listed `W EKG b.z.` is a whole finding
     is_amount = before[-1][:1].isdigit() or before[-1].lower() in language.number_words
@@ -55,6 +62,13 @@ def opens_sentence(gap: Gap, language: Language) -> bool:
     if not word[1:].islower() and is_amount and len(before[-1]) != 4:
         return is_verb(after, language)  # `1 proc. NaCl`, `5 proc. GUS podał`
     return True
+
+
+def _is_awaited(word: str, line: list[str], language: Language) -> bool:
+    if not (participle := awaiting_participle(line, language)):
+        return False
+    own, its = ({tag.partition(":")[2] for tag in language.tags(w)} for w in (word, participle))
+    return not own or not own.isdisjoint(its)
 
 
 def _number_opens(gap: Gap, language: Language) -> bool:
@@ -79,7 +93,7 @@ def _clause_goes_on(gap: Gap, is_name: bool, language: Language) -> bool:
     has_verb = verb_follows(gap.ahead, language)
     # A drug's trade name is no word, and opens many a clinician's sentence without a verb.
     is_sure = after.istitle() or (is_name and (language.is_word(word) or bool(has_verb)))
-    dates_a_name = is_sure and bool(_YEAR_OR_CENTURY.fullmatch(gap.before[-1]))
+    dates_a_name = is_sure and bool(YEAR_OR_CENTURY.fullmatch(gap.before[-1]))
     match clause:
         case Clause.ADVERBIAL:  # `W 2020 r. Sejm uchwalił`
             return is_proper or has_verb is not False
