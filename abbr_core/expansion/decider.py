@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from abbr_core.acronyms.definitions import find_definitions
@@ -102,7 +103,8 @@ class Decider:
         if not len(rows):
             return decisions
         places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
-        is_word = self._ask_model(decisions) | self._ends_in_word(decisions.mentions, places)
+        asked = np.flatnonzero(~self._dictionary.settles_alone(places[0], claimed[rows]))
+        is_word = self._ask_model(decisions, asked) | self._ends_in_word(decisions.mentions, places)
         self._veto(decisions, places, np.arange(len(rows)))
         settled = self._ask_lexicon(decisions, places, is_word)
         is_word[settled] = False
@@ -128,16 +130,20 @@ class Decider:
             refit_own_senses(decisions, self.language, has_labels=bool(self._model.shorts))
         return decisions
 
-    def _ask_model(self, decisions: Decisions) -> Bools:
+    def _ask_model(self, decisions: Decisions, rows: Ints) -> Bools:
         """Gives the mentions that the model takes for no abbreviation."""
-        answers = self._model.answer(decisions.mentions)
-        decisions.votes = answers.votes
-        voters = np.bincount(answers.votes["mention"].to_numpy(), minlength=len(decisions))
+        is_word = np.zeros(len(decisions), bool)
+        if not len(rows):
+            return is_word
+        answers = self._model.answer(asked := decisions.mentions.take(rows))
+        voted = answers.votes["mention"].to_numpy()
+        decisions.votes = answers.votes.set_column(0, "mention", pa.array(rows[voted]))
         answered = flags(answers.form.is_valid())
-        decisions.set(slice(None), form=objects(answers.form), lemma=objects(answers.lemma))
-        decisions.set(answered, confidence=answers.confidence[answered], method="model")
-        decisions.set(answered & (voters > 1), method="vote")
-        return answers.leave_alone(decisions.mentions)
+        decisions.set(rows, form=objects(answers.form), lemma=objects(answers.lemma))
+        decisions.set(rows[answered], confidence=answers.confidence[answered], method="model")
+        decisions.set(rows[answered & (np.bincount(voted, minlength=len(rows)) > 1)], method="vote")
+        is_word[rows] = answers.leave_alone(asked)
+        return is_word
 
     def _ends_in_word(self, mentions: Mentions, places: _Places) -> Bools:
         """`Zjadł por. Wtedy`: an ordinary word, and after its dot a new sentence, or nothing."""

@@ -12,7 +12,7 @@ from abbr_core.models.protocol import VOTES
 from abbr_core.text.mentions import Mentions
 
 Objects = NDArray[Any]
-"""Strings, or None."""
+"""Mostly strings, or None."""
 
 _BLANKS: dict[str, tuple[Any, type]] = {
     "form": (None, object),
@@ -25,6 +25,7 @@ _BLANKS: dict[str, tuple[Any, type]] = {
     "is_dotless": (False, bool),
     "is_symbol": (False, bool),
     "is_own": (False, bool),
+    "form_chances": (None, object),
 }
 
 
@@ -53,6 +54,8 @@ class Decisions:
     """Its capital is part of its spelling, as in `Hb`, and so says nothing of the long form's."""
     is_own: Bools
     """Its form is open to a second look, as that of a site's or a clinician's sense is."""
+    form_chances: Objects
+    """The ranker's, for each form of a listed sense that it fitted; otherwise None."""
     votes: pa.RecordBatch
 
     @classmethod

@@ -31,9 +31,9 @@ def write_senses(
     language: Language,
 ) -> None:
     """Decides `rows` by these entries of a dictionary or of the lexicon."""
+    _write_forms(decisions, rows, senses, language)
     decisions.set(
         rows,
-        form=_forms_of(decisions, rows, senses, language),
         lemma=[sense.lemma for sense in senses],
         confidence=confidence,
         method="dictionary",
@@ -41,19 +41,25 @@ def write_senses(
     )
 
 
-def _forms_of(
+def _write_forms(
     decisions: Decisions, rows: Ints, senses: Sequence[Sense], language: Language
-) -> list[str]:
+) -> None:
     """A Polish model that chose the same sense has already fitted it, and knows its idioms."""
     lemmas = np.array([sense.lemma for sense in senses], object)
     forms = np.array([sense.form for sense in senses], object)
     if ranker := _ranker(language):
         agreed = (forms == "") & decisions.has_guess[rows] & (decisions.lemma[rows] == lemmas)
         forms[agreed] = decisions.form[rows[agreed]]
-    if (open_ := forms == "").any():
-        fit = ranker.inflect if ranker else english_forms
-        forms[open_] = fit(decisions.mentions.take(rows[open_]), lemmas[open_].tolist())
-    return list(forms)
+    decisions.set(rows, form=forms, form_chances=None)
+    if not len(open_ := rows[forms == ""]):
+        return
+    asked = decisions.mentions.take(open_), lemmas[forms == ""].tolist()
+    if not ranker:
+        decisions.form[open_] = english_forms(*asked)
+        return
+    for row, lemma, chances in zip(open_, asked[1], ranker.form_chances(*asked), strict=True):
+        decisions.form[row] = ranker.paradigms.of(lemma).forms[chances.argmax()]
+        decisions.form_chances[row] = chances
 
 
 def likeliest_forms(

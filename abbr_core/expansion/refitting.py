@@ -110,16 +110,17 @@ def _priors(
     """The ranker's say in each form, which holds the rules for numbers and prepositions."""
     priors: dict[int, Floats] = {row: np.ones(len(each.forms)) for row, each in phrases.items()}
     # The rule for `dot.` errs more often than the network does.
-    ranked = (row for row in phrases if decisions.lemma[row] != CONCERNING)
-    for group in map(np.array, batched(ranked, BATCH, strict=False)):
-        asked = decisions.mentions.take(group), decisions.lemma[group].tolist()
-        chances = ranker.form_probabilities(*asked, np.zeros(len(group), np.int64))
-        for row, own in zip(group.tolist(), chances, strict=True):
-            forms = phrases[row].forms
-            own = np.append(own, np.zeros(len(forms)))[: len(forms)]
-            priors[row] = np.where(own > 0, (own + _RANKER_FLOOR) ** _RANKER_WEIGHT, _RULED_OUT)
-            if has_labels and decisions.method[row] == "model":
-                priors[row][forms.index(decisions.form[row])] *= _LABELS_ODDS
+    chances = {r: decisions.form_chances[r] for r in phrases if decisions.lemma[r] != CONCERNING}
+    rows = np.array([row for row, own in chances.items() if own is None], np.int64)
+    asked = decisions.mentions.take(rows), decisions.lemma[rows].tolist()
+    chances.update(zip(rows.tolist(), ranker.form_chances(*asked), strict=True))
+    for row, own in chances.items():
+        forms, prior = phrases[row].forms, priors[row]
+        prior[:] = _RULED_OUT
+        allowed = own.nonzero()[0]
+        prior[allowed] = (own[allowed] + _RANKER_FLOOR) ** _RANKER_WEIGHT
+        if has_labels and decisions.method[row] == "model":
+            prior[forms.index(decisions.form[row])] *= _LABELS_ODDS
     return priors
 
 

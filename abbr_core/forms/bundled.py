@@ -32,7 +32,7 @@ class StoredNetwork:
         words = np.array([[index.setdefault(w, len(index)) for w in each] for each in windows]).T
         traits = np.array([[self._rows.get(trait, 0) for trait in word.traits] for word in index])
         agreements = np.array([word.agreements for word in index], np.float32)
-        scores = self._network.scores(traits[words], agreements[words])
+        scores = self._network.scores(traits, agreements, words)
         odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
         return odds
 

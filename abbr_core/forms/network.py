@@ -1,6 +1,6 @@
 """The form network's arithmetic, for torch (to train) and NumPy (to run)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,35 +14,36 @@ STATE = 80
 class FormNetwork(Layers):
     """Reads a window of words in both directions, and learns which of them to agree with."""
 
-    def scores(self, traits: Ints, agreements: Floats) -> Array:
-        """Of each agreement for the word at `BEFORE`. Both arguments are by place, then by row."""
+    def scores(self, traits: Ints, agreements: Floats, windows: Ints) -> Array:
+        """Of each agreement for the word at `BEFORE`.
+
+        `windows` is by place, then by row, and indexes the words that the other two describe.
+        """
         shown = self.as_array(agreements)
         embedded = self.sum_rows(self.weights["tokens"], traits)
-        words = self._dense("traits", embedded) + self._dense(
-            "shown", shown.reshape(*embedded.shape[:2], -1)
+        words = relu(
+            self._dense("traits", embedded) + self._dense("shown", shown.reshape(len(traits), -1))
         )
-        inputs = list(relu(words))
-        forwards = self._read("forwards", inputs)
-        backwards = list(self._read("backwards", reversed(inputs)))[::-1]
+        forwards = self._read("forwards", words, windows)
+        backwards = list(self._read("backwards", words, windows[::-1].copy()))[::-1]
         places = [
             relu(self._dense("left", left) + self._dense("right", right))
             for left, right in zip(forwards, backwards, strict=True)
         ]
         own = relu(self._dense("own", places[BEFORE]))
         scores, query = self._dense("scores", own), self._dense("query", own)
-        for place, offset, offered in zip(places, self.weights["offsets"], shown, strict=True):
+        for place, offset, at in zip(places, self.weights["offsets"], windows, strict=True):
             pull = self._dense("pull", relu(self._dense("key", place) + query + offset))
-            scores = scores + (pull[:, None, :] @ offered)[:, 0]
+            scores = scores + (pull[:, None, :] @ shown[at])[:, 0]
         return scores
 
-    def _read(self, name: str, inputs: Iterable[Array]) -> Iterator[Array]:
+    def _read(self, name: str, words: Array, windows: Ints) -> Iterator[Array]:
         """A recurrent layer with one gate."""
         state = self.as_array(np.zeros((1, STATE), np.float32))
-        for word in inputs:
-            gate, new = (
-                self._dense(f"{name}.{part}", word) + state @ self.weights[f"{name}.{part}.state"]
-                for part in ("gate", "new")
-            )
+        inputs = (self._dense(f"{name}.{part}", words)[windows] for part in ("gate", "new"))
+        for gate_input, new_input in zip(*inputs, strict=True):
+            gate = gate_input + state @ self.weights[f"{name}.gate.state"]
+            new = new_input + state @ self.weights[f"{name}.new.state"]
             state = state + (_tanh(gate) + 1) / 2 * (_tanh(new) - state)
             yield state
 

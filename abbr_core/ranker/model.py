@@ -1,6 +1,6 @@
 """A trained ranker, run with NumPy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -104,11 +104,14 @@ class Ranker:
 
     def inflect(self, mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
         """The form of each lemma that fits in its mention's place."""
-        forms: list[str] = []
+        pairs = zip(lemmas, self.form_chances(mentions, lemmas), strict=True)
+        return [self.paradigms.of(lemma).forms[chances.argmax()] for lemma, chances in pairs]
+
+    def form_chances(self, mentions: Mentions, lemmas: Sequence[str]) -> Iterator[Floats]:
+        """As `form_probabilities`, for any number of mentions of senses that it has no rows for."""
         for part in _slices(len(mentions)):
-            asked = mentions.take(part), pa.array(lemmas[part])
-            forms += self._inflector.best(*asked, np.zeros(len(asked[1]), np.int64)).to_pylist()
-        return forms
+            rows = np.zeros(len(lemmas[part]), np.int64)
+            yield from self.form_probabilities(mentions.take(part), lemmas[part], rows)
 
     def fit(self, mentions: Mentions, lemmas: Sequence[str]) -> Floats:
         """The log of how much likelier than usual each lemma is in its mention's place."""

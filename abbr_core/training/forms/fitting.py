@@ -30,8 +30,8 @@ def fit(lessons: Lessons, steps: int, seed: int = 0) -> Iterator[dict[str, Float
     )
     network, losses = FormNetwork(weights, sum_rows, torch.from_numpy), []
     for step in range(1, steps + 1):
-        traits, agreements, *answers = lessons.draw(_BATCH, random)
-        scores = network.scores(traits, agreements)
+        traits, agreements, windows, *answers = lessons.draw(_BATCH, random)
+        scores = network.scores(traits, agreements, windows)
         loss = marginal_loss(scores, *map(torch.from_numpy, answers)).mean()
         optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]

@@ -38,6 +38,7 @@ class Source(NamedTuple):
 class Lesson(NamedTuple):
     traits: Ints
     agreements: Floats
+    windows: Ints
     allowed: Bools
     right: Bools
 
@@ -107,7 +108,13 @@ class Lessons:
         allowed, possible, shown = (
             self.agreements[rows, self.role[own]] for rows in (words[BEFORE], own + to_open, own)
         )
-        return Lesson(traits, self.agreements[words].astype(np.float32), allowed, possible & shown)
+        # Each place has a word of its own, since a word's traits are forgotten place by place.
+        described = (
+            traits.reshape(words.size, -1),
+            self.agreements[words.ravel()].astype(np.float32),
+        )
+        windows = np.arange(words.size).reshape(words.shape)
+        return Lesson(*described, windows, allowed, possible & shown)
 
 
 def _most_used(names: NDArray[Any], traits: Ints, uses: Floats) -> tuple[list[str], Ints]:
