@@ -4,20 +4,18 @@ The ranker sees only spellings, and learnt from the press. The form network is s
 grammar, and neighbours that are abbreviations too, as in `bez obj. niewyd. nerek`, written out.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from itertools import batched, repeat
+from itertools import repeat
 
 import numpy as np
-import pyarrow.compute as pc
 
-from abbr_core.arrays import Floats, Ints, flags, ranges
-from abbr_core.expansion.decisions import Decisions, Objects
+from abbr_core.arrays import Floats, Ints
+from abbr_core.expansion.decisions import Decisions
+from abbr_core.expansion.form_context import SPARE_TOKENS, FormContext
 from abbr_core.forms.bundled import BATCH, bundled_network
 from abbr_core.forms.network import BEFORE
 from abbr_core.forms.phrases import Phrase, phrase_of
-from abbr_core.forms.windows import places_around, spelt_at, window_of
-from abbr_core.forms.words import UNKNOWN_NOUN, Word, as_written
 from abbr_core.languages.polish_words import CONCERNING, SHORTS_OF_MEASURE
 from abbr_core.languages.protocol import Language, Numeral
 from abbr_core.languages.word_classes import is_personal_noun
@@ -25,53 +23,39 @@ from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import NUMERIC_CUES, Cue
 from abbr_core.ranker.model import Ranker
 from abbr_core.text.cues import are_acronyms, cues_of
-from abbr_core.text.mentions import Mentions
 
-_SPARE_TOKENS = 4
-"""An abbreviation and its dot make only one word of a window."""
 _ROUNDS = 3
 _QUANTITIES = SHORTS_OF_MEASURE | {"temp"}
 _RANKER_WEIGHT, _RANKER_FLOOR, _RULED_OUT = 0.2, 0.02, 1e-4
-_AMONG_OTHERS = "między innymi"
-"""Written out, it would offer a case to agree with."""
 _LABELS_ODDS = 4
 """For the form that a model chose, having seen the site's labels."""
-
-type _Words = Mapping[int, tuple[Word, ...]]
-"""By row of the decisions."""
 
 
 def refit(decisions: Decisions, ranker: Ranker, language: Language, has_labels: bool) -> None:
     """Nouns first, again wherever one may build on the noun before it; then their adjectives."""
     if not (phrases := _open_phrases(decisions, ranker, language)):
         return
-    priors, owners = _priors(decisions, phrases, ranker, has_labels), _owners(decisions)
-    opened = {row: phrase.words for row, phrase in phrases.items()}
-    # A vetoed guess still shows a word's class.
-    guesses = np.where(decisions.has_guess, decisions.form, UNKNOWN_NOUN)
-    chosen = dict(opened)
+    priors = _priors(decisions, phrases, ranker, has_labels)
+    context = FormContext(decisions, {row: phrase.words for row, phrase in phrases.items()})
 
-    def choose(rows: Ints, later: _Words) -> Ints:
+    def choose(rows: Ints, *, sees_later_forms: bool) -> Ints:
         """Gives the rows whose words this changed."""
-        for group in batched(rows.tolist(), BATCH, strict=False):
-            asked = decisions.mentions.take(np.array(group))
-            left, right = _sides(asked, owners, guesses, chosen, later)
-            windows = list(map(window_of, left, map(opened.__getitem__, group), right, strict=True))
-            for row, odds in zip(group, bundled_network().odds(windows), strict=True):
+        for at in range(0, len(rows), BATCH):
+            group = rows[at : at + BATCH]
+            windows = context.windows(group, sees_later_forms=sees_later_forms)
+            all_odds = bundled_network().odds(context.words, windows)
+            for row, odds in zip(group.tolist(), all_odds, strict=True):
                 _, forms, agreements = phrases[row]
-                decisions.form[row] = forms[np.argmax(agreements @ odds * priors[row])]
-        written = {row: _words_of(decisions.form[row]) for row in rows.tolist()}
-        is_new = [words != chosen[row] for row, words in written.items()]
-        chosen.update(written)
-        return rows[is_new]
+                decisions.form[row] = forms[(agreements @ odds * priors[row]).argmax()]
+        return rows[context.write(rows, decisions.form[rows])]
 
     nouns = np.array([row for row, phrase in phrases.items() if phrase.is_noun], np.int64)
     first, rows = decisions.mentions.first, nouns
     for _ in range(_ROUNDS):
-        changed = np.append(-np.inf, first[choose(rows, opened)])
+        changed = np.append(-np.inf, first[choose(rows, sees_later_forms=False)])
         nearest = changed[np.searchsorted(changed, first[nouns]) - 1]
-        rows = nouns[first[nouns] - nearest <= BEFORE + _SPARE_TOKENS]
-    choose(np.setdiff1d(list(phrases), nouns), chosen)
+        rows = nouns[first[nouns] - nearest <= BEFORE + SPARE_TOKENS]
+    choose(np.setdiff1d(list(phrases), nouns), sees_later_forms=True)
 
 
 def _open_phrases(decisions: Decisions, ranker: Ranker, language: Language) -> dict[int, Phrase]:
@@ -122,39 +106,3 @@ def _priors(
         if has_labels and decisions.method[row] == "model":
             prior[forms.index(decisions.form[row])] *= _LABELS_ODDS
     return priors
-
-
-def _owners(decisions: Decisions) -> Ints:
-    """For each token, its mention; -1 for none, at -1, and for a dot that may end a sentence."""
-    mentions, tokens = decisions.mentions, decisions.mentions.tokens
-    before_title = flags(pc.utf8_is_title(tokens.spellings(mentions.neighbours(0, 1)[:, 0])))
-    may_end = (~decisions.takes_dot | before_title) & ~decisions.leads
-    may_end &= tokens.initials(mentions.stop - 1) == ord(".")
-    owners, lengths = np.full(len(tokens) + 1, -1), mentions.stop - mentions.first - may_end
-    lengths[decisions.lemma == _AMONG_OTHERS] = 0
-    owners[ranges(mentions.first, lengths)] = np.repeat(np.arange(len(mentions)), lengths)
-    return owners
-
-
-def _sides(
-    mentions: Mentions, owners: Ints, guesses: Objects, earlier: _Words, later: _Words
-) -> tuple[Iterator[list[Word]], Iterator[list[Word]]]:
-    """The words of the line on each side, nearest first, with the mentions written out."""
-    left, right = places_around(mentions, _SPARE_TOKENS)
-
-    def side(places: Ints, step: int, known: _Words) -> Iterator[list[Word]]:
-        spellings = spelt_at(mentions.tokens, places)
-        for spelt, owned in zip(spellings, owners[places].tolist(), strict=True):
-            words = []
-            for word, owner, last in zip(spelt, owned, [-1, *owned], strict=False):
-                if owner < 0:
-                    words.append(as_written(word))
-                elif owner != last:
-                    words += (known.get(owner) or _words_of(guesses[owner]))[::step]
-            yield words
-
-    return side(left, -1, earlier), side(right, 1, later)
-
-
-def _words_of(form: str) -> tuple[Word, ...]:
-    return tuple(map(as_written, form.split()))

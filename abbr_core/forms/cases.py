@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from abbr_core.arrays import Bools
 from abbr_core.forms.bundled import BATCH, bundled_network
 from abbr_core.forms.phrases import phrase_of
-from abbr_core.forms.windows import places_around, spelt_at, window_of
-from abbr_core.forms.words import AGREEMENTS, NUMBERS, Word, any_noun, as_written
+from abbr_core.forms.windows import WordNumbers, places_around, windows_of
+from abbr_core.forms.words import AGREEMENTS, NUMBERS, Word, any_noun
 from abbr_core.grammar.cases import Cases
 from abbr_core.languages.polish_inflection import inflections
 from abbr_core.languages.polish_words import CASES, PREPOSITIONS
@@ -27,14 +27,11 @@ def cases_of(mentions: Mentions, phrases: Sequence[str], *, are_lemmas: bool) ->
     cases = [PREPOSITIONS.get(word, _ANY_CASE) for word in last]
     undecided = [row for row, own in enumerate(cases) if len(own) > 1]
     for rows in batched(undecided, BATCH, strict=False):
-        places = places_around(mentions.take(np.array(rows)))
-        sides = (spelt_at(mentions.tokens, side) for side in places)
-        nouns = (_words_of(phrases[row], are_lemmas) for row in rows)
-        windows = [
-            window_of(map(as_written, left), noun, map(as_written, right))
-            for noun, left, right in zip(nouns, *sides, strict=True)
-        ]
-        odds = bundled_network().odds(windows).reshape(len(rows), *_SHAPE)
+        numbers, places = WordNumbers(), places_around(mentions.take(np.array(rows)))
+        left, right = (numbers.of_tokens(mentions.tokens, side) for side in places)
+        nouns = numbers.of_phrases(_words_of(phrases[row], are_lemmas) for row in rows)
+        odds = bundled_network().odds(numbers.words, windows_of(left, nouns, right))
+        odds = odds.reshape(len(rows), *_SHAPE)
         if are_lemmas:
             odds *= np.array([_number_and_gender(phrases[row]) for row in rows])
         shares = odds.sum(axis=(1, 3)) + np.finfo(float).tiny
@@ -44,9 +41,9 @@ def cases_of(mentions: Mentions, phrases: Sequence[str], *, are_lemmas: bool) ->
     return cases
 
 
-def _words_of(text: str, is_lemma: bool) -> Sequence[Word]:
+def _words_of(text: str, is_lemma: bool) -> tuple[Word, ...]:
     phrase = phrase_of(text, is_acronym=True) if is_lemma else None
-    return phrase.words if phrase and phrase.is_noun else [any_noun(text[:1].isupper())]
+    return phrase.words if phrase and phrase.is_noun else (any_noun(text[:1].isupper()),)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,7 +1,7 @@
 """The words that the form network is shown around a mention."""
 
-from collections.abc import Iterable, Iterator
-from itertools import batched
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,6 +14,9 @@ from abbr_core.text.cues import tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import SYMBOL, Tokens
 
+GAP, WIDTH = -1, BEFORE + 1 + AFTER
+
+_BLANK = 0
 _LEADING_ON = frozenset({*PREPOSITIONS, "i", "lub", "oraz"}) - {"ok"}
 _WRAPPED_LINE = 45
 """Characters. A line this long may have been broken only for want of room."""
@@ -40,11 +43,46 @@ def _begin_anew(tokens: Tokens, places: Ints) -> Bools:
     return anew
 
 
-def spelt_at(tokens: Tokens, places: Ints) -> Iterator[tuple[str, ...]]:
-    """For each row of places."""
-    return batched(tokens.spellings(places.ravel()).to_pylist(), places.shape[1], strict=True)
+class WordNumbers:
+    """Numbers the words of a batch, so that its windows are put together as arrays."""
+
+    def __init__(self) -> None:
+        self.words = [as_written("")]
+        self._numbers = {self.words[_BLANK]: _BLANK}
+        self._of_phrase = cache(self._padded)
+
+    def of_tokens(self, tokens: Tokens, places: Ints) -> Ints:
+        spelt = tokens.spellings(places.ravel()).dictionary_encode()
+        numbers = [self._number(as_written(word)) for word in spelt.dictionary.to_pylist()]
+        found: Ints = np.array(numbers, np.int32)[spelt.indices.to_numpy()]
+        return found.reshape(places.shape)
+
+    def of_phrases(self, phrases: Iterable[tuple[Word, ...]]) -> Ints:
+        """A row for each, filled up with `GAP`."""
+        return np.array(list(map(self._of_phrase, phrases)), np.int32).reshape(-1, WIDTH)
+
+    def _padded(self, words: tuple[Word, ...]) -> Ints:
+        """No window reaches the middle of a long phrase."""
+        shown = words[: 1 + AFTER] + words[1 + AFTER :][-BEFORE:]
+        return np.array([*map(self._number, shown), *[GAP] * (WIDTH - len(shown))], np.int32)
+
+    def _number(self, word: Word) -> int:
+        if (number := self._numbers.setdefault(word, len(self.words))) == len(self.words):
+            self.words.append(word)
+        return number
 
 
-def window_of(leftwards: Iterable[Word], own: Iterable[Word], right: Iterable[Word]) -> list[Word]:
-    blanks = [as_written("")] * BEFORE
-    return [*leftwards, *blanks][:BEFORE][::-1] + [*own, *right, *blanks][: 1 + AFTER]
+def windows_of(leftwards: Ints, own: Ints, right: Ints) -> Ints:
+    """From `WordNumbers`, a row for each mention, in which a `GAP` is passed over."""
+    return np.hstack(
+        [_first(leftwards, BEFORE)[:, ::-1], _first(np.hstack([own, right]), 1 + AFTER)]
+    )
+
+
+def _first(numbers: Ints, count: int) -> Ints:
+    is_word = numbers != GAP
+    place = is_word.cumsum(axis=1) - 1
+    is_word &= place < count
+    found = np.full((len(numbers), count), _BLANK, np.int32)
+    found[is_word.nonzero()[0], place[is_word]] = numbers[is_word]
+    return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import dropwhile, pairwise
+from itertools import chain, dropwhile, pairwise
 
 from abbr_core.languages.polish_words import FINITE_VERBS, MONTHS, SEASONS, TIME_NOUNS
 from abbr_core.languages.protocol import Language
@@ -61,10 +61,12 @@ def clause_before(words: Sequence[str], language: Language) -> Clause:
 def awaiting_participle(words: Sequence[str], language: Language) -> str:
     """The `okupowanym` of `na okupowanym od 2014 r.`, whose noun is still to come; else empty."""
     leftwards = dropwhile(lambda word: _is_within_date(word, language), reversed(words))
-    preposition, participle, *earlier = *leftwards, "", "", ""
+    preposition, participle, *earlier = list(chain(leftwards, [""] * 3))
     is_dated = _is_preposition(preposition, language) and YEAR_OR_CENTURY.fullmatch(words[-1])
-    is_past = _lemma(participle, language).endswith("ły")  # `zmarły` counts as an adjective
-    if not is_dated or not (is_past or _part_of_speech(participle, language) in ("pact", "ppas")):
+    kind = _part_of_speech(participle, language)
+    # `zmarły` and `zaginiony` count as adjectives, but so does `ten`.
+    is_pronoun = kind == "adj" and not _lemma(participle, language).endswith("y")
+    if not is_dated or kind not in _PARTICIPLES or is_pronoun:
         return ""
     if _is_preposition(earlier[0], language):
         return participle

@@ -571,3 +571,14 @@ def test_batching_changes_nothing(expander, texts):
     together, alone = expander.expand(texts), [expander.expand([text])[0] for text in texts]
     assert sureness(together) == pytest.approx(sureness(alone), abs=1e-4)
     assert together == alone
+
+
+def test_the_model_votes_only_where_it_may_know_better_than_the_dictionary(dictionary):
+    path = dictionary("short,lemma", "duszn.,duszność", "ul.,ulica")
+    (row,) = Expander.load("pl", dictionary=path).expand(["Bez duszn. od 2020 r., ul. Polna 5."])
+    found = [(m["form"], m["method"], [v["lemma"] for v in m["votes"]]) for m in row["mentions"]]
+    assert found == [
+        ("duszności", "dictionary", []),
+        ("roku", "model", ["rok"]),
+        ("ulica", "dictionary", ["ulica"]),
+    ]

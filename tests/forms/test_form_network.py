@@ -7,6 +7,7 @@ import pytest
 from abbr_core.forms.bundled import StoredNetwork, save_network
 from abbr_core.forms.network import AFTER, BEFORE
 from abbr_core.forms.phrases import phrase_of
+from abbr_core.forms.windows import WordNumbers, windows_of
 from abbr_core.forms.words import any_noun, as_open, as_written
 from abbr_core.synth.exclusion import Exclusion
 from abbr_core.training.forms.fitting import fit
@@ -56,7 +57,16 @@ def test_a_trained_network_inflects_a_word_that_it_never_saw(templates, tmp_path
     save_network(weights, lessons.vocabulary, path := tmp_path / "forms.safetensors")
 
     (head,), forms, agreements = phrase_of("herbata", is_acronym=False)
-    blanks = [as_written("")] * BEFORE
-    windows = [[*blanks[1:], as_written(w), head, *blanks[:AFTER]] for w in ("Bez", "Leczony")]
-    best = np.argmax(StoredNetwork(path).odds(windows) @ agreements.T, axis=1)
+    numbers = WordNumbers()
+    left = numbers.of_phrases((as_written(word),) for word in ("Bez", "Leczony"))
+    windows = windows_of(left, numbers.of_phrases([(head,)] * 2), left[:, :0])
+    best = np.argmax(StoredNetwork(path).odds(numbers.words, windows) @ agreements.T, axis=1)
     assert [forms[at] for at in best] == ["herbaty", "herbatą"]
+
+
+def test_a_window_shows_the_near_end_of_a_phrase_of_any_length():
+    numbers, words = WordNumbers(), tuple(as_written(str(at)) for at in range(40))
+    phrase = numbers.of_phrases([words])
+    (window,) = windows_of(phrase[:, ::-1], numbers.of_phrases([(any_noun(False),)]), phrase)
+    shown = tuple(numbers.words[number] for number in window)
+    assert shown == (*words[-BEFORE:], any_noun(False), *words[:AFTER])
