@@ -12,7 +12,7 @@ from abbr_core.acronyms.lemmas import words_at
 from abbr_core.arrays import Bools, Ints, flags, is_any
 from abbr_core.languages import get_language
 from abbr_core.languages.english import singular_word
-from abbr_core.text.cues import is_among, is_capitalised
+from abbr_core.text.cues import is_among, is_capitalised, tokens_among
 from abbr_core.text.mentions import Mentions
 from abbr_core.text.tokens import Tokens
 
@@ -34,6 +34,11 @@ _CREDITS = frozenset(
     """analysed analyzed assisted carried conceived conducted contributed coordinated designed
     drafted edited helped interpreted participated performed recruited revised supervised
     wrote""".split()  # noqa: SIM905
+)
+_BEFORE_NAMES, _CREDITS_REACH = frozenset({"(", "by", "dr"}), 160
+_IN_CREDITS = (
+    r"(guarantor|manuscript).*¤|¤.*(guarantor|manuscript)|competing interests\.\s[^¤]*¤|\bDr ¤"
+    r"|(author|investigator|observer|researcher|reviewer)s? \(([A-Za-z-]{2,5},? )*¤"
 )
 
 _RATIO = r"[ =:,(\[]{0,3}\d[.·]\d+(?!\d| ?(%|±|\+/))"
@@ -127,17 +132,22 @@ def _is_place(
 
 
 def _are_authors(mentions: Mentions) -> Bools:
-    """Initials in a paper's credits: `PT and SD drafted it`."""
+    """Initials in a paper's credits: `PT and SD drafted it`, `two reviewers (JK and OS)`."""
     tokens, authors = mentions.tokens, np.zeros(len(mentions), bool)
     rows = np.flatnonzero(mentions.end - mentions.start <= _LONGEST_INITIALS)
     last = mentions.take(rows).neighbours(1, 0)[:, 0]
     opens = is_any(tokens.initials(last), ".,;") | tokens.opens_line(mentions.first[rows])
-    rows = rows[opens | _are_and(tokens, last)]
+    opens |= _are_and(tokens, last)
+    named = rows[opens | tokens_among(tokens, last, _BEFORE_NAMES)]
+    around = mentions.take(named).surroundings(_CREDITS_REACH)
+    authors[named] = flags(pc.match_substring_regex(around, _IN_CREDITS))
+
+    rows = rows[opens]
     after = mentions.take(rows).neighbours(0, _LONGEST_LIST)
     is_brief = tokens.end[after] - tokens.start[after] <= _LONGEST_INITIALS + 1
     listed = is_any(tokens.initials(after), ",") | (is_capitalised(tokens, after) & is_brief)
     verb = after[np.arange(len(rows)), (listed | _are_and(tokens, after)).argmin(axis=1)]
-    authors[rows] = is_among(tokens.spellings(verb), _CREDITS)
+    authors[rows] |= is_among(tokens.spellings(verb), _CREDITS)
     return authors
 
 

@@ -21,6 +21,7 @@ def contested(decisions: Decisions) -> Iterator[tuple[Ints, str]]:
     """Rows whose answer must not be applied, with the reason."""
     rows = np.flatnonzero((decisions.confidence > 0) & ~np.isin(decisions.method, _OUTRANKING))
     shorts = pc.utf8_rtrim(decisions.mentions.take(rows).short, ".")
+    shorts = pc.replace_substring_regex(shorts, "([A-Z]{2})s$", r"\1")
     is_listed = flags(pc.is_in(shorts, pa.array(rivals_by_short(), pa.string())))
     rows, shorts = rows[is_listed], shorts.filter(is_listed).to_pylist()
     asked, uses = decisions.mentions.take(rows), defaultdict(list)

@@ -13,6 +13,7 @@ PT,physiotherapy
 IM,intramuscular
 PE,pulmonary embolism
 BS,bowel sounds
+SCDs,sickle cell diseases
 """
 
 
@@ -39,6 +40,7 @@ def applied(expander, text):
         ("There is no CVA tenderness.", "costovertebral angle"),
         ("Neck supple, with shotty LAD.", "lymphadenopathy"),
         ("Her PT pulses are faint.", "posterior tibial"),
+        ("Her legs are in SCDs now.", "sequential compression device"),
         ("An IM nail was placed.", "intramedullary"),
         ("She feels well.\nPE: in no distress", "physical examination"),
     ],
