@@ -82,9 +82,13 @@ class Decider:
         if len(self._rules):
             self._apply_rules(decisions)
         if self.language.code == "en":
-            for doubtful, reason in contested(decisions):
+            for doubtful, reason in contested(decisions, self.are_sure(decisions)):
                 decisions.set(doubtful, confidence=0, evidence=reason)
         return decisions
+
+    def are_sure(self, decisions: Decisions) -> Bools:
+        """Which would be applied. A veto is a confidence of 0, which no threshold lifts."""
+        return (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
 
     def _decide_found(self, found: Mentions) -> Decisions:
         if not len(found):
@@ -111,8 +115,7 @@ class Decider:
         self._veto(decisions, places, settled)
         if self.language.code == "pl":
             corroborate(decisions)
-        sure = (decisions.confidence >= self._min_confidence) & (decisions.confidence > 0)
-        sure &= ~is_word
+        sure = self.are_sure(decisions) & ~is_word
         self._dictionary.decide(decisions, places[0], claimed[rows], sure)
         self._taught_from.hold_back(decisions, places[0], sure)
         spoken_of = are_spoken_of(decisions.mentions, decisions.lemma.tolist())

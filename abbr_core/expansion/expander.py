@@ -84,10 +84,7 @@ class Expander:
         tokens, language = tokenize(notes), self._decider.language
         foreign = foreign_notes(tokens, language)
         decisions = self._decider.decide(tokens, skipped=foreign)
-        # A rule or the lexicon vetoes an answer with a confidence of 0, which no threshold lifts.
-        applied = (decisions.confidence >= self.settings.min_confidence) & (
-            decisions.confidence > 0
-        )
+        applied = self._decider.are_sure(decisions)
         rows = expansion_rows(decisions, edits_of(decisions, applied, language))
         if counts is not None:
             counts.add("other_language", foreign.sum())

@@ -10,16 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abbr_core.arrays import Ints, flags
+from abbr_core.arrays import Bools, Ints, flags
 from abbr_core.expansion.decisions import Decisions
 from abbr_core.lexicon.rivals import REACH, own_and_others, rivals_by_short
 
 _OUTRANKING = ("rule", "definition")
 
 
-def contested(decisions: Decisions) -> Iterator[tuple[Ints, str]]:
-    """Rows whose answer must not be applied, with the reason."""
-    rows = np.flatnonzero((decisions.confidence > 0) & ~np.isin(decisions.method, _OUTRANKING))
+def contested(decisions: Decisions, sure: Bools) -> Iterator[tuple[Ints, str]]:
+    """Of the `sure` rows, those whose answer must not be applied, with the reason."""
+    rows = np.flatnonzero(sure & ~np.isin(decisions.method, _OUTRANKING))
     shorts = pc.utf8_rtrim(decisions.mentions.take(rows).short, ".")
     shorts = pc.replace_substring_regex(shorts, "([A-Z]{2})s$", r"\1")
     is_listed = flags(pc.is_in(shorts, pa.array(rivals_by_short(), pa.string())))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -36,9 +37,11 @@ _PORTIONS = frozenset({"capsule", "day", "month", "pack per day", "tablet", "uni
 def english_forms(mentions: Mentions, lemmas: Sequence[str]) -> list[str]:
     """Each lemma in the number that its mention has."""
     after_number = mentions.tokens.kinds(mentions.neighbours(1, 0)[:, 0]) == NUMBER
-    is_one = follow_any(mentions, _ONE_OF)
-    is_one[after_number] = _take_singular(mentions.take(after_number))
-    places = mentions.short.to_pylist(), lemmas, after_number.tolist(), is_one.tolist()
+    is_amount, is_one = after_number.copy(), follow_any(mentions, _ONE_OF)
+    is_amount[after_number] = [_is_unit(lemma) for lemma in compress(lemmas, after_number)]
+    if is_amount.any():
+        is_one[is_amount] = _take_singular(mentions.take(is_amount))
+    places = mentions.short.to_pylist(), lemmas, is_amount.tolist(), is_one.tolist()
     return list(map(_in_number, *places, strict=True))
 
 
@@ -68,16 +71,17 @@ def _take_singular(amounts: Mentions) -> Bools:
 
 
 @lru_cache(maxsize=1 << 14)
-def _in_number(short: str, lemma: str, after_number: bool, is_one: bool) -> str:
-    if after_number and _is_unit(unit := singular(lemma)):
-        return unit if is_one else plural(lemma)
+def _in_number(short: str, lemma: str, is_amount: bool, is_one: bool) -> str:
+    if is_amount:
+        return singular(lemma) if is_one else plural(lemma)
     if is_plural_short(short):
         return plural(lemma)
-    return _one_of(lemma) if is_one and not after_number else lemma
+    return _one_of(lemma) if is_one else lemma
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_unit(lemma: str) -> bool:
-    return lemma in _units() or bool(MEASURE.fullmatch(lemma))
+    return singular(lemma) in _units() or bool(MEASURE.fullmatch(lemma))
 
 
 @cache

@@ -54,9 +54,9 @@ def trials(text, senses):
 def vetoed(asked):
     left, short, right, lemma, _ = zip(*asked, strict=True)
     decisions = Decisions.unresolved(Mentions.from_contexts(left, short, right))
-    decisions.set(slice(None), lemma=lemma, confidence=1)
+    decisions.set(slice(None), lemma=lemma)
     found = np.zeros(len(asked), bool)
-    for rows, _ in contested(decisions):
+    for rows, _ in contested(decisions, np.ones(len(asked), bool)):
         found[rows] = True
     return found
 
