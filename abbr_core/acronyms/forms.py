@@ -55,7 +55,7 @@ def follows_own_word(mentions: Mentions, lemmas: Sequence[str], language: Langua
 @lru_cache(maxsize=1 << 14)
 def _is_word_of(word: str, lemma: str, language: Language) -> bool:
     own = lemma.lower().split()
-    if len(own) < 2 or not word.isalpha() or word in language.function_words:
+    if not word.isalpha() or word in language.function_words:
         return False
     return word in own or language.lemma(word) in own
 

@@ -52,6 +52,7 @@ class Decider:
         self._review = Review(language, model)
         self._dictionary = SiteDictionary(dictionaries, language, model)
         self._taught_from = SiteDictionary(taught_from, language, model)
+        self._has_site_senses = bool(dictionaries or model.shorts)
         self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)
 
     def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
@@ -81,8 +82,9 @@ class Decider:
         decisions = self._decide_found(found.take(free)).merged(defined)
         if len(self._rules):
             self._apply_rules(decisions)
-        if self.language.code == "en":
-            for doubtful, reason in contested(decisions, self.are_sure(decisions)):
+        if self._has_site_senses:
+            sure = self.are_sure(decisions)
+            for doubtful, reason in contested(decisions, sure, self.language.code):
                 decisions.set(doubtful, confidence=0, evidence=reason)
         return decisions
 

@@ -1,4 +1,4 @@
-"""Senses that share their letters in English notes, read from `languages/english.rivals`."""
+"""Senses that share their letters in clinical notes, read from `languages/*.rivals`."""
 
 import math
 import re
@@ -12,7 +12,9 @@ from abbr_core.lexicon.variants import meaning_key
 
 REACH = 70
 """Characters on each side of a short form in which cues count."""
-_TABLE = Path(__file__).parents[1] / "languages" / "english.rivals"
+_FOLDER = Path(__file__).parents[1] / "languages"
+_TABLES = {"en": "english.rivals", "pl": "polish.rivals"}
+_LETTER = r"[^\W\d_]"
 _GAP, _HEADING = r"[ \t:=/-]{0,4}", r"(?:^|[\n.,]) *¤:"
 _SIGN = re.compile(r"((?<!\d)9(?!\d)|\*|(?<=.)\+)")
 _SIGNS = {"9": r"\d[\d.,]*", "*": r"\w*", "+": " ?"}
@@ -47,10 +49,10 @@ class Rival:
 
 
 @cache
-def rivals_by_short() -> Mapping[str, Sequence[Rival]]:
+def rivals_by_short(language: str) -> Mapping[str, Sequence[Rival]]:
     classes: dict[str, list[str]] = {}
     table: dict[str, list[Rival]] = defaultdict(list)
-    for line in _TABLE.read_text("utf-8").splitlines():
+    for line in (_FOLDER / _TABLES[language]).read_text("utf-8").splitlines():
         if line.startswith("{"):
             name, _, *words = line.split()
             classes[name] = words
@@ -67,9 +69,9 @@ def rivals_by_short() -> Mapping[str, Sequence[Rival]]:
 
 
 @lru_cache(maxsize=1 << 12)
-def own_and_others(short: str, lemma: str) -> tuple[Rival, list[Rival]]:
+def own_and_others(short: str, lemma: str, language: str) -> tuple[Rival, list[Rival]]:
     """The listed sense that the lemma words, or else one with no cues; and the rest."""
-    rivals = rivals_by_short()[short]
+    rivals = rivals_by_short(language)[short]
     own = max(rivals, key=lambda rival: rival.likeness(lemma))
     own = own if own.likeness(lemma) >= _SHARED_WORDS else Rival((lemma,), ())
     return own, [rival for rival in rivals if rival is not own]
@@ -82,11 +84,11 @@ def _any_of(cues: Sequence[str]) -> str:
 def _as_whole_word(cue: str) -> str:
     pieces = enumerate(_SIGN.split(cue))
     pattern = "".join(_SIGNS[piece] if at % 2 else re.escape(piece) for at, piece in pieces)
-    return "(?<![a-z])" * cue[0].isalpha() + pattern + "(?![a-z])" * cue[-1].isalpha()
+    return f"(?<!{_LETTER})" * cue[0].isalpha() + pattern + f"(?!{_LETTER})" * cue[-1].isalpha()
 
 
 def _words_of(name: str) -> set[str]:
-    return set(map(meaning_key, re.findall(r"[^\W\d_]+", name.lower()))) - {"", "and", "to"}
+    return set(map(meaning_key, re.findall(f"{_LETTER}+", name.lower()))) - {"", "and", "to"}
 
 
 def _shared(some: set[str], others: set[str]) -> float:

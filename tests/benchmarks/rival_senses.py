@@ -29,7 +29,7 @@ def senses_in(folder):
     senses = defaultdict(set)
     for path in sorted(folder.iterdir()):
         for sense in read_dictionary(path):
-            if sense.short in rivals_by_short() and " " in sense.lemma:
+            if sense.short in rivals_by_short("en") and " " in sense.lemma:
                 senses[sense.short].add(sense.lemma.lower())
     return senses
 
@@ -56,7 +56,7 @@ def vetoed(asked):
     decisions = Decisions.unresolved(Mentions.from_contexts(left, short, right))
     decisions.set(slice(None), lemma=lemma)
     found = np.zeros(len(asked), bool)
-    for rows, _ in contested(decisions, np.ones(len(asked), bool)):
+    for rows, _ in contested(decisions, np.ones(len(asked), bool), "en"):
         found[rows] = True
     return found
 

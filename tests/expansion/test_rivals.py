@@ -86,9 +86,38 @@ def test_a_definition_or_a_rule_outranks_the_cues(expander, site, tmp_path):
     assert row["expanded_text"] == "It was done under conscious sedation."
 
 
-def test_each_listed_name_finds_its_own_sense_and_each_cue_is_well_formed():
-    for short, rivals in rivals_by_short().items():
+POLISH = """
+Podano 1 g IV przed zabiegiem. | Retinopatia w stopniu IV.
+Chory po wszczepieniu ICD. | Rozpoznanie według ICD 10.
+Przyjmuje ASA 75 mg. | Ryzyko w skali ASA 2.
+Wykonano MR głowy. | Przyjmuje Diaprel MR 60 mg.
+Chory z NT i cukrzycą. | Ciąża pojedyncza, NT 1,5 mm.
+Oznaczono stężenie PTH. | Oznaczono stężenie parathormonu PTH.
+"""
+
+
+@pytest.fixture(scope="module")
+def polish(tmp_path_factory):
+    path = tmp_path_factory.mktemp("site") / "site.csv"
+    entries = (
+        "IV,dożylnie;ICD,kardiowerter;ASA,aspiryna;MR,rezonans;NT,nadciśnienie;PTH,parathormon"
+    )
+    path.write_text("\n".join(["short,lemma", *entries.split(";")]), "utf-8")
+    return Expander.load("pl", dictionary=path)
+
+
+@pytest.mark.parametrize("line", POLISH.strip().splitlines())
+def test_a_polish_acronym_is_applied_only_where_it_is_the_entry(polish, line):
+    rows = polish.expand(line.split(" | "))
+    found = [[m["applied"] for m in row["mentions"] if m["short"].isupper()] for row in rows]
+    assert found == [[True], [False]]
+
+
+@pytest.mark.parametrize("language", ["en", "pl"])
+def test_each_listed_name_finds_its_own_sense_and_each_cue_is_well_formed(language):
+    for short, rivals in rivals_by_short(language).items():
         for rival in rivals:
-            assert all(own_and_others(short, name)[0] is rival for name in rival.names), short
+            found = [own_and_others(short, name, language)[0] for name in rival.names]
+            assert found == [rival] * len(found), short
             assert not any("{" in cue or cue != cue.lower() for cue in rival.cues), short
             assert rival.distance("zzz ¤ zzz") == float("inf"), short
