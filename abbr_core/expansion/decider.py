@@ -53,6 +53,7 @@ class Decider:
         self._dictionary = SiteDictionary(dictionaries, language, model)
         self._taught_from = SiteDictionary(taught_from, language, model)
         self._has_site_senses = bool(dictionaries or model.shorts)
+        self._model_has_a_say = lru_cache(maxsize=1 << 14)(self._may_be_disputed)
         self._ruling = lru_cache(maxsize=1 << 14)(rules.apply)
 
     def decide(self, tokens: Tokens, skipped: Bools) -> Decisions:
@@ -109,7 +110,9 @@ class Decider:
         if not len(rows):
             return decisions
         places = shorts[rows].tolist(), cues[rows].tolist(), clinical[rows].tolist()
-        asked = np.flatnonzero(~self._dictionary.settles_alone(places[0], claimed[rows]))
+        is_open = ~claimed[rows]
+        is_open[~is_open] = list(map(self._model_has_a_say, shorts[rows[~is_open]]))
+        asked = np.flatnonzero(is_open)
         is_word = self._ask_model(decisions, asked) | self._ends_in_word(decisions.mentions, places)
         self._veto(decisions, places, np.arange(len(rows)))
         settled = self._ask_lexicon(decisions, places, is_word)
@@ -134,6 +137,10 @@ class Decider:
                 decisions.set(doubtful, confidence=0, evidence=reason)
             refit_own_senses(decisions, self.language, has_labels=bool(self._model.shorts))
         return decisions
+
+    def _may_be_disputed(self, listed: str) -> bool:
+        """Against a dictionary's only sense, a model that never met the letters just guesses."""
+        return self._review.knows(listed) or len(self._dictionary.listings.senses_of(listed)) > 1
 
     def _ask_model(self, decisions: Decisions, rows: Ints) -> Bools:
         """Gives the mentions that the model takes for no abbreviation."""

@@ -43,6 +43,10 @@ class Review:
         self.is_no_word = lru_cache(maxsize=1 << 14)(self._is_no_word)
         self.is_word_and_dot = lru_cache(maxsize=1 << 14)(self._is_word_and_dot)
 
+    def knows(self, written: str) -> bool:
+        """Whether the lexicon lists it, or a site taught it to the model."""
+        return bool(self._lexicon.spelt(written)) or self._is_taught(written)
+
     def _is_taught(self, written: str) -> bool:
         return bool(self._taught.spelt(written))
 

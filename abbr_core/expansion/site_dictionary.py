@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -14,7 +14,7 @@ from abbr_core.expansion.english_doubts import are_doubtful
 from abbr_core.expansion.inflector import context_odds, write_senses
 from abbr_core.expansion.listings import Listings
 from abbr_core.languages.protocol import Language
-from abbr_core.lexicon.index import SenseIndex, lexicon_of
+from abbr_core.lexicon.index import lexicon_of
 from abbr_core.lexicon.senses import Sense, key_of
 from abbr_core.lexicon.variants import long_key
 from abbr_core.models.protocol import Model
@@ -38,13 +38,6 @@ class SiteDictionary:
     ) -> None:
         self._model, self._language = model, language
         self.listings = Listings(dictionaries, language)
-        self._is_only_listed = lru_cache(maxsize=1 << 14)(self._has_one_source)
-
-    def settles_alone(self, shorts: list[str], claimed: Bools) -> Bools:
-        """Where a model could only guess, and would be overruled: it need not be asked."""
-        alone = claimed.copy()
-        alone[claimed] = list(map(self._is_only_listed, compress(shorts, claimed)))
-        return alone
 
     def decide(self, decisions: Decisions, shorts: list[str], claimed: Bools, sure: Bools) -> None:
         """`sure` marks the model's answers that would be applied: they may pick among senses."""
@@ -131,10 +124,6 @@ class SiteDictionary:
         decisions.confidence[rows[doubtful]] *= _DOUBT
         return sure & ~np.isin(np.arange(len(sure)), rows[doubtful])
 
-    def _has_one_source(self, written: str) -> bool:
-        is_known = lexicon_of(self._language).spelt(written) or self._taught.spelt(written)
-        return len(self.listings.senses_of(written)) == 1 and not is_known
-
     def _is_unchecked(self, written: str) -> bool:
         """The Polish lexicon's cues check its own short forms, and a small letter is no word."""
         is_letter = len(written.rstrip(".")) == 1 and written.islower()
@@ -151,10 +140,6 @@ class SiteDictionary:
             if examples[key_of(written), long_key(sense.lemma)] < _FEWEST_EXAMPLES
         )
         return sum(untaught) >= _RIVAL_SHARE
-
-    @cached_property
-    def _taught(self) -> SenseIndex:
-        return SenseIndex(Sense(short, "") for short in self._model.shorts)
 
     @cached_property
     def _examples(self) -> Counter[tuple[str, str]]:

@@ -66,6 +66,8 @@ def _take_singular(amounts: Mentions) -> Bools:
     describes = is_measured[:, 0] | (is_plain[:, 0] & is_measured[:, 1])
     describes &= tokens.initials(amounts.stop - 1) != ord(".")
     is_determined = tokens_among(tokens, opener, _DETERMINERS) & (is_plain[:, 0] | (length == 1))
+    is_letter = (tokens.initials(opener) == ord("A")) & ~tokens.opens_line(opener)
+    is_determined &= ~(is_letter & (tokens.kinds(opener - 1) == WORD))  # `vitamin A 300 mcg`
     found: Bools = is_one | describes | is_determined
     return found
 

@@ -12,6 +12,7 @@ REWRITES = """
 A 2.65 mm keratome was used. | A 2.65 millimeter keratome was used.
 There is a 2 x 3 cm thickening. | There is a 2 x 3 centimeter thickening.
 It is 2 x 3 cm in size. | It is 2 x 3 centimeters in size.
+Take vitamin A 0.3 mg daily. | Take vitamin A 0.3 milligrams daily.
 Blood went into 10 mL glass tubes. | Blood went into 10 milliliter glass tubes.
 Drawn 4 hrs post dose. | Drawn 4 hours post dose.
 She got 300 mg. Group B got none. | She got 300 milligrams. Group B got none.
