@@ -11,6 +11,7 @@ from abbr_core.errors import UnabbrError
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _CONVERTER = "SFconvertbot"
+_LONGEST_WAIT_SECONDS = 24 * 3600
 _SAFE_FILES = ["*.json", "*.safetensors", "*.parquet", "*.model", "*.txt"]
 
 
@@ -25,9 +26,11 @@ def fetch(name: str) -> Path:
 
 @cache
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.errors import LocalEntryNotFoundError
 
+    # Behind a mirror this is often set to decades, which overflows the HTTP client's wait.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     repository, _, revision = name.partition("@")
     download = partial(
         snapshot_download,

@@ -1,3 +1,5 @@
+import selectors
+import socket
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -36,3 +38,16 @@ def test_a_pickle_is_refused_with_the_cure(pickled_repository):
     pickled_repository("stranger")
     with pytest.raises(UnabbrError, match=r"never unpickles.*save_pretrained"):
         load_model("owner/pickled")
+
+
+def test_a_timeout_of_decades_is_cut_to_one_that_the_client_can_wait(monkeypatch, tmp_path):
+    def snapshot_download(*_, **__):
+        ready, other = socket.socketpair()
+        with selectors.DefaultSelector() as selector, ready, other:
+            selector.register(ready, selectors.EVENT_WRITE)
+            selector.select(huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT)
+        return str(tmp_path)
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    assert hub.fetch("owner/behind-a-mirror") == tmp_path
